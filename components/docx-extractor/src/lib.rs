@@ -1,0 +1,1 @@
+//! kbdb's extractor of DOCX.

@@ -1,0 +1,1 @@
+//! kbdb's web pages and HTTP API.
