@@ -36,8 +36,12 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Drive `kbdb mcp` with the official TypeScript and Python clients
-    Interop,
+    /// Run the tests that need other languages, servers or tools
+    Interop {
+        /// The suites to run [default: all]
+        #[arg(value_parser = interop::suite_names())]
+        suites: Vec<String>,
+    },
     /// Measure kbdb beside its peers
     #[command(disable_help_flag = true)]
     Bench {
@@ -49,7 +53,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo { folder } => demo::run(folder),
-        Task::Interop => interop::check(),
+        Task::Interop { suites } => interop::check(&suites),
         Task::Components => components::build(fingerprint::BUILT),
         Task::Bundle { check: false } => components::build(fingerprint::BUNDLE),
         Task::Bundle { check: true } => components::check_bundle(),

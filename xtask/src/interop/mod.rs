@@ -1,0 +1,34 @@
+//! The tests that need another language, a server, a browser or the wasm target.
+
+mod languages;
+mod mcp;
+mod scratch;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
+
+use crate::{cargo, run};
+
+type Suite = (&'static str, fn() -> Result<()>);
+
+#[rustfmt::skip]
+const SUITES: &[Suite] = &[
+    ("mcp", mcp::check),
+];
+
+pub fn suite_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(SUITES.iter().map(|(name, _)| name))
+}
+
+/// Runs the suites named, or all if none is.
+pub fn check(names: &[String]) -> Result<()> {
+    // `cargo build` would choose other features than the tests, and compile wasmtime again.
+    run(cargo().args(["test", "--workspace", "--test", "end-to-end", "--no-run"]))?;
+    for (name, suite) in SUITES {
+        if names.is_empty() || names.iter().any(|chosen| chosen == name) {
+            println!("==> interop suite {name}");
+            suite().with_context(|| format!("the suite {name} failed"))?;
+        }
+    }
+    Ok(())
+}
