@@ -6,6 +6,7 @@ pub(crate) use merge::merge;
 
 use std::path::{Component, Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item};
 
@@ -34,7 +35,7 @@ struct Fields {
 }
 
 /// A folder or file that is searched where it is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FollowedPath {
     /// Its source: relative to the project, or starting with the name of an outside folder.
     pub path: String,

@@ -8,6 +8,7 @@ use std::sync::mpsc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{IncrementalIgnore, WalkBuilder};
 use kbdb_runtime::wit::types::TextFormat;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::source_below;
@@ -19,7 +20,7 @@ const PLAIN: [&str; 5] = ["txt", "text", "rst", "adoc", "org"];
 pub(crate) const ENDLESS_RULES: &str = "a .gitignore in it or above it is a device or a pipe";
 
 /// Changes what a folder gives beyond its documents. Globs are as in a `.gitignore` in that folder.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Selection {
     /// Further files, such as source code.

@@ -1,13 +1,14 @@
 //! Agents: a persona, and the skills that it uses. An `agent` is a kbid or a name.
 
 use kbdb_runtime::wit::agents as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Operation, Removal, SectionType, Use, is_default, now};
 use crate::{Result, Scope};
 
 /// Stores an agent. An older one of the same name stays.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LearnAgent {
     /// In kebab-case.
@@ -22,7 +23,7 @@ pub struct LearnAgent {
     pub scope: Scope,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Agent {
     pub kbid: String,
     pub name: String,
@@ -31,7 +32,7 @@ pub struct Agent {
     pub skills: Vec<AgentSkill>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgentSkill {
     pub kbid: String,
     pub name: Option<String>,
@@ -56,11 +57,11 @@ impl Operation for LearnAgent {
 }
 
 /// Lists all agents by name. Of those that share a name, the one that answers to it comes first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListAgents {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentSummary {
     pub kbid: String,
@@ -88,7 +89,7 @@ impl Operation for ListAgents {
 }
 
 /// Reads an agent's whole definition.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetAgent {
     pub agent: String,
@@ -109,7 +110,7 @@ impl Operation for GetAgent {
 }
 
 /// Deletes an agent, and none of its skills. It takes no name, since names can repeat.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeleteAgent {
     pub kbid: String,

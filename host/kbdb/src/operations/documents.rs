@@ -3,6 +3,7 @@
 
 use jiff::Timestamp;
 use kbdb_runtime::wit::documents as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shapes::timestamp;
@@ -10,7 +11,7 @@ use super::{Context, Effect, Intake, Kind, Operation, now, similar};
 use crate::{Error, Result, Scope};
 
 /// Stores a Markdown text that has no file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LearnNote {
     pub text: String,
@@ -52,7 +53,7 @@ impl Operation for LearnNote {
 }
 
 /// Adds a revision that supersedes all current ones. What is absent stays as it is.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Revise {
     pub id: String,
@@ -71,7 +72,7 @@ pub struct Revise {
     pub scope: Option<Scope>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Revised {
     pub docid: String,
     pub revision: String,
@@ -109,14 +110,14 @@ impl Operation for Revise {
 }
 
 /// Lists the revisions of a document.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct History {
     pub id: String,
     pub scope: Option<Scope>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Revisions {
     pub docid: String,
     pub source: Option<String>,
@@ -125,11 +126,12 @@ pub struct Revisions {
     pub revisions: Vec<Revision>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {
     pub revision: String,
     pub parents: Vec<String>,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
     pub title: String,
     pub sections: u32,
@@ -161,7 +163,7 @@ impl Operation for History {
 }
 
 /// Deletes a document. It stays in the history, and can be restored.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unlearn {
     pub id: String,
@@ -171,7 +173,7 @@ pub struct Unlearn {
     pub scope: Option<Scope>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unlearned {
     pub docid: String,
     pub title: String,

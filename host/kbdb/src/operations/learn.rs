@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kbdb_runtime::wit::jobs::{self, Identity, Input};
 use kbdb_runtime::wit::types::{Layer, TextFormat};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -41,7 +42,7 @@ pub struct LearnFiles {
 }
 
 /// Stores each row of a JSONL text as a document.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LearnRows {
     /// A row is `{"id" or "_id", "title", "text", "tags"}`.

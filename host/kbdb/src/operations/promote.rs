@@ -1,6 +1,7 @@
 //! Moving something from one scope to the other.
 
 use kbdb_runtime::wit::documents::Written;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -13,7 +14,7 @@ use crate::{Code, Error, FollowedPath, Result, Scope};
 
 /// Moves a learned document, a followed path or a template skill from the other scope into `to`. A
 /// document's history stays behind. A folder skill takes [`ProposePromotion`](super::ProposePromotion).
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Promote {
     /// A docid, a source, a followed path, or a skill's name or kbid.
@@ -22,7 +23,7 @@ pub struct Promote {
     pub to: Scope,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Promoted {
     /// What names it now.
     pub id: String,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -13,11 +14,11 @@ use crate::{Code, Result};
 const AGENT: &str = "agent:";
 
 /// Lists what answers to each name, sorted by name. What is damaged or disabled is left out.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListPrompts {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PromptSummary {
     pub name: String,
     pub description: String,
@@ -68,7 +69,7 @@ impl Operation for ListPrompts {
 }
 
 /// Renders a skill, or an agent's persona followed by each of its skills.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderPrompt {
     pub name: String,

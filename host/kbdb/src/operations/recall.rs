@@ -2,13 +2,14 @@
 
 use jiff::Timestamp;
 use kbdb_runtime::wit::recall as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Operation, Problem, Section, Summary, Use, convert, is_default};
 use crate::Result;
 
 /// Reads sections and documents.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Recall {
     /// Kbids, docids, sources, or `DOCID@REVISION`.
@@ -21,7 +22,7 @@ pub struct Recall {
     pub max_tokens: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recollection {
     pub results: Vec<Recalled>,
@@ -36,7 +37,7 @@ pub struct Recollection {
     pub damaged: Vec<Problem>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recalled {
     #[serde(flatten)]
@@ -58,7 +59,7 @@ pub struct Recalled {
     pub references: Vec<Related>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Subject {
     Section(Section),
@@ -69,7 +70,7 @@ pub enum Subject {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Related {
     #[serde(flatten)]
     pub section: Section,
@@ -121,16 +122,17 @@ impl From<wit::Related> for Related {
 }
 
 /// Lists documents, skills and agents, newest first, each in under 100 tokens.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Index {
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub since: Option<Timestamp>,
     /// Only notes: learned documents without a source.
     pub notes: bool,
     pub max_tokens: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Catalogue {
     /// How many there are, whatever the budget.
     pub total: u32,

@@ -1,13 +1,14 @@
 //! Choosing skills for a task.
 
 use kbdb_runtime::wit::routing as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Operation, convert};
 use crate::{Error, Result, Scope};
 
 /// Ranks the skills that suit a task, or declines it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RouteSkill {
     /// Plain text, without query syntax.
@@ -19,7 +20,7 @@ pub struct RouteSkill {
     pub except: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Routed {
     /// False if no skill fits. There are then no results.
     pub accepted: bool,
@@ -27,7 +28,7 @@ pub struct Routed {
     pub results: Vec<Suggestion>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Suggestion {
     pub name: String,
     pub kbid: String,

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use kbdb_runtime::wit::search as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Needs, Operation, Section, SectionType, convert, is_default};
@@ -10,7 +11,7 @@ use crate::{Code, Error, Result, Scope};
 const ANALYZE_BYTES: usize = 1 << 20;
 
 /// Finds the sections that best match a query. Filters apply before ranking.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Search {
     pub query: String,
@@ -28,6 +29,7 @@ pub struct Search {
     #[serde(default, rename = "in")]
     pub within: Vec<String>,
     #[serde(default)]
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub since: Option<Timestamp>,
     /// Only this scope.
     #[serde(default)]
@@ -40,7 +42,7 @@ pub struct Search {
     pub explain: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
     /// The exact number of sections that match.
     pub total: u32,
@@ -55,13 +57,13 @@ pub struct Found {
 }
 
 /// A word of the query that no section holds, and the word that was searched for instead.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Correction {
     pub typed: String,
     pub searched: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hit {
     #[serde(flatten)]
     pub section: Section,
@@ -76,7 +78,7 @@ pub struct Hit {
     pub explanation: Vec<ScorePart>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ScorePart {
     pub cause: ScoreCause,
     pub terms: Vec<String>,
@@ -84,7 +86,7 @@ pub struct ScorePart {
 }
 
 /// What a part of a score is given for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ScoreCause {
     /// A term of the query.
@@ -184,10 +186,10 @@ impl Operation for Search {
 }
 
 /// The first half of a literal search, which reads no text: for counting matches and measuring the engine.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Rank(pub Search);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ranking {
     pub total: u32,
     pub scores: Vec<f32>,
@@ -209,13 +211,13 @@ impl Operation for Rank {
 }
 
 /// Shows the terms that a text is indexed under.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Analyze {
     pub text: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Analysis {
     /// Each term once, in order of appearance.
     pub terms: Vec<String>,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, GetSkill, LearnSkill, Operation};
@@ -26,11 +27,11 @@ const DEFAULT_SKILLS: [(&str, &str, &str); 2] = [
 const SEEDED_AT: i64 = 1_767_225_600_000;
 
 /// Installs each default skill that this database never had. A deleted one stays deleted.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Seed {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Seeded {
     /// The `.kbdb` folder.
     pub path: PathBuf,

@@ -2,13 +2,14 @@
 
 use jiff::Timestamp;
 use kbdb_runtime::wit::types;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Similar, is_default};
 use crate::Scope;
 
 /// A section and its place in a document.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Section {
     pub kbid: String,
@@ -23,6 +24,7 @@ pub struct Section {
     /// The first and the last line in the source, from 1.
     pub lines: (u32, u32),
     pub tags: Vec<String>,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
     pub scope: Scope,
     /// The source is followed, so the file is the truth.
@@ -34,7 +36,7 @@ pub struct Section {
 }
 
 /// A document, a skill or an agent, without its content. What is empty is left out of its JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     /// The docid, or the kbid of a skill or an agent.
@@ -52,6 +54,7 @@ pub struct Summary {
     pub source: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
     #[serde(default, skip_serializing_if = "is_default")]
     pub scope: Scope,
@@ -63,14 +66,14 @@ pub struct Summary {
 }
 
 /// Something that was left out or found broken, while the rest went on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
     pub path: String,
     pub reason: String,
 }
 
 /// What `learn` and `follow` took in.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Intake {
     /// Those that were already like this count too.
     pub documents: u32,
@@ -94,7 +97,7 @@ pub struct Intake {
 }
 
 /// The answer to deleting a skill or an agent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Removal {
     pub kbid: String,
     /// False if there was no such thing.
@@ -106,6 +109,7 @@ macro_rules! mirrored {
     ($(#[$doc:meta])* $name:ident = $wit:ty { $($case:ident = $text:literal),* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(schemars::JsonSchema)]
         pub enum $name {
             $(#[serde(rename = $text)] $case),*
         }

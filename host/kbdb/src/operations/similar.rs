@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -24,7 +25,7 @@ const COMPARED_BYTES: usize = 8 << 10;
 const SUMMARY_TOKENS: u32 = 600;
 
 /// A document that a new note may repeat or contradict.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Similar {
     pub docid: String,
     /// What to expect when revising it. A followed file has none.

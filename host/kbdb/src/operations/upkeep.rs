@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 
 use kbdb_runtime::wit::upkeep as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Followed, Misplaced, Needs, Operation, Problem, Summary, convert};
 use crate::{FORMAT, Result, Scope};
 
 /// Says what the database holds, and what needs attention.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Status {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Statistics {
     /// The `.kbdb` folder.
@@ -65,11 +66,11 @@ impl Operation for Status {
 }
 
 /// Verifies every record of both scopes against its id, and every reference between records.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Checked {
     pub ok: bool,
     pub sections: u32,
@@ -116,7 +117,7 @@ pub(super) fn shown_path(context: &Context, scope: Scope, path: String) -> Strin
 }
 
 /// Throws the index away, and makes it again from the records and the followed files.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rebuild {}
 
@@ -132,7 +133,7 @@ impl Operation for Rebuild {
 }
 
 /// Waits for the merging that otherwise goes on in the background. Results stay the same.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Compact {}
 
@@ -148,7 +149,7 @@ impl Operation for Compact {
 }
 
 /// Removes the sections and files that nothing refers to. Skills and agents stay.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Gc {
     /// First remove superseded revisions and deleted documents.
@@ -158,7 +159,7 @@ pub struct Gc {
     pub scope: Scope,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Collected {
     pub sections: u32,

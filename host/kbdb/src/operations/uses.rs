@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, Index, Operation, Recollection, SectionType, Subject, Summary};
@@ -41,7 +42,7 @@ impl Use {
 }
 
 /// Lists documents, skills and agents by how often they were recalled, read or rendered.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Uses {
     pub limit: Option<u32>,
@@ -49,19 +50,20 @@ pub struct Uses {
     pub unused: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     /// How many there are, whatever the limit.
     pub total: u32,
     pub items: Vec<Used>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Used {
     #[serde(flatten)]
     pub item: Summary,
     pub uses: u64,
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub last_used: Option<Timestamp>,
 }
 

@@ -4,6 +4,7 @@
 use std::iter::zip;
 
 use kbdb_runtime::wit::folders::Folder;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::register::{Draft, stored_folder, ticket_of};
@@ -19,7 +20,7 @@ use crate::{Code, Error, Result, Scope};
 const COMMIT_BYTES: usize = 8 << 20;
 
 /// Proposes to delete a folder skill.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProposeDeletion {
     pub skill: String,
@@ -39,7 +40,7 @@ impl Operation for ProposeDeletion {
 }
 
 /// Proposes to move a folder skill from the other scope into this one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProposePromotion {
     pub skill: String,
@@ -91,11 +92,11 @@ impl Operation for ProposeFetch {
 }
 
 /// Lists what waits for a person.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListPending {}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Waiting {
     /// Oldest first.
     pub requests: Vec<Proposal>,
@@ -131,13 +132,13 @@ impl Operation for ListPending {
 
 /// Carries out a proposal that a person has seen. [`approve`](crate::sharing::approve) also makes the
 /// download that one may ask for.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Approve {
     pub id: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Approved {
     pub skills: Vec<Registered>,
@@ -223,7 +224,7 @@ fn has_changed(name: &str) -> Error {
 }
 
 /// Drops a proposal.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reject {
     pub id: String,
@@ -241,7 +242,7 @@ impl Operation for Reject {
 }
 
 /// Records that a person has seen these versions of skills that are already there.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApproveVersions {
     pub kbids: Vec<String>,
@@ -269,7 +270,7 @@ impl Operation for ApproveVersions {
 }
 
 /// Says whether every skill of the project counts as approved by this user, future ones too.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TrustSkills {
     pub trusted: bool,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use data_encoding::BASE64;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ListedFile;
@@ -44,7 +45,7 @@ impl Operation for UnpackSkill {
 }
 
 /// Reads a skill as the folder that an agent sees, which always has a `SKILL.md`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadSkill {
     pub skill: String,
@@ -52,7 +53,7 @@ pub struct ReadSkill {
     pub path: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkillFolder {
     pub name: String,
     pub kbid: String,

@@ -1,5 +1,6 @@
 //! Switching skills off for one user's agents.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::consent::publish;
@@ -9,7 +10,7 @@ use crate::{Code, Error, Result};
 
 /// Switches a name on or off for this user in this project. A disabled skill is in no search, route,
 /// index, list of prompts or client's folder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EnableSkill {
     pub name: String,
@@ -36,7 +37,7 @@ impl Operation for EnableSkill {
 
 /// Fails for a skill that this user has disabled. A person may still read one, so a front that serves
 /// agents asks this first.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RequireEnabled {
     pub skill: String,

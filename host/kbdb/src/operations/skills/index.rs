@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::operations::{Context, Effect, Operation, Problem};
@@ -14,7 +15,7 @@ const FRAME_BYTES: usize = 160;
 
 /// The name, description and path of each visible skill, for a system prompt. The text stays the same,
 /// byte for byte, while the skills do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct IndexSkills {
     pub max_tokens: u32,
@@ -26,7 +27,7 @@ impl Default for IndexSkills {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkillIndex {
     /// Empty if there are no skills.
     pub text: String,
@@ -37,7 +38,7 @@ pub struct SkillIndex {
     pub skipped: Vec<Problem>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct IndexedSkill {
     pub name: String,
     pub description: String,

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ListedFile, Source};
@@ -12,7 +13,7 @@ use crate::skills::remotes::without_credentials;
 
 /// Nothing of it has happened yet. [`Approve`](super::Approve) carries it out, and
 /// [`Reject`](super::Reject) drops it. Its `Display` is what a person has to see first.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Proposal {
     pub id: String,
@@ -28,7 +29,7 @@ pub struct Proposal {
 }
 
 /// A skill with all that a person needs to judge it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProposedSkill {
     #[serde(flatten)]
@@ -44,7 +45,7 @@ pub struct ProposedSkill {
 }
 
 /// A skill in its scope.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Registered {
     pub name: String,
@@ -62,7 +63,7 @@ pub struct Registered {
 }
 
 /// A part of a git repository to copy. See [`fetch`](crate::sharing::fetch).
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Fetch {
     pub url: String,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use kbdb_runtime::wit::skills as wit;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::consent::{publish, stored};
@@ -18,7 +19,7 @@ use crate::skills::{catalogue, trees};
 use crate::{Code, Error, Result, Scope};
 
 /// Stores a prompt template. An older skill of the same name stays.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LearnSkill {
     /// In kebab-case.
@@ -33,7 +34,7 @@ pub struct LearnSkill {
     pub scope: Scope,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LearnedSkill {
     pub kbid: String,
     pub name: String,
@@ -70,7 +71,7 @@ impl Operation for LearnSkill {
 }
 
 /// Lists all skills by name. Of those that share a name, the one that answers to it comes first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ListSkills {
     /// Give each skill's arguments, and not only their number.
@@ -78,7 +79,7 @@ pub struct ListSkills {
     pub scope: Option<Scope>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SkillSummary {
     pub kbid: String,
@@ -104,7 +105,7 @@ pub struct SkillSummary {
     pub disabled: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Health {
     Ok,
@@ -150,14 +151,14 @@ impl Operation for ListSkills {
 }
 
 /// Reads a skill's whole definition.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetSkill {
     pub skill: String,
     pub scope: Option<Scope>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Skill {
     pub kbid: String,
     pub name: String,
@@ -171,10 +172,11 @@ pub struct Skill {
     pub folder: Option<FolderDetails>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FolderDetails {
     pub scope: Scope,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
     pub files: Vec<ListedFile>,
     pub source: Option<Source>,
@@ -226,7 +228,7 @@ impl Operation for GetSkill {
 }
 
 /// Fills in a skill's placeholders, in one pass. One without a value stays as it is.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderSkill {
     pub skill: String,
@@ -234,7 +236,7 @@ pub struct RenderSkill {
     pub arguments: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rendered {
     pub text: String,
 }
@@ -258,7 +260,7 @@ impl Operation for RenderSkill {
 
 /// Deletes a template. It takes no name, since names can repeat. For a folder skill it fails with
 /// [`Code::ApprovalRequired`], and [`ProposeDeletion`](super::ProposeDeletion) is the way.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeleteSkill {
     pub kbid: String,

@@ -2,6 +2,7 @@
 
 use data_encoding::HEXLOWER;
 use kbdb_runtime::wit::{folders, skills};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -10,7 +11,7 @@ use crate::operations::{SectionType, Ticket, is_default};
 use crate::skills::{File, remotes};
 
 /// A `{{placeholder}}` of a skill.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Argument {
     pub name: String,
@@ -36,7 +37,7 @@ mirrored! {
 }
 
 /// Where a skill came from.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Source {
     /// A git repository, or a Commons.
@@ -57,7 +58,7 @@ pub struct Source {
 }
 
 /// A file of a skill, without its content.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ListedFile {
     pub path: String,
     pub size: u32,
@@ -68,7 +69,7 @@ pub struct ListedFile {
 
 /// What a skill's frontmatter or `skill.yaml` says, and what its instructions show. What is empty is
 /// left out of its JSON.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Metadata {
     /// The name as it was written, if that is not the skill's name.
@@ -105,13 +106,13 @@ pub struct Metadata {
     pub dependencies: Vec<Dependency>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Specialisation {
     pub domain: String,
     pub boost: f32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Example {
     #[serde(skip_serializing_if = "is_default")]
     pub title: Option<String>,
@@ -121,7 +122,7 @@ pub struct Example {
 }
 
 /// An `@mention` in a skill's instructions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Dependency {
     pub name: String,
     /// The kbid of the skill, or the docid of the document, that has the name. Nothing if none has.

@@ -1,6 +1,7 @@
 //! Who wrote each skill, when, and where it came from.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Source, Ticket};
@@ -11,7 +12,7 @@ use crate::{Result, Scope};
 
 /// Lists the skills that can be read, in the order of [`ListSkills`](super::ListSkills). It counts as
 /// no use of them.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SurveySkills {
     /// Only those with this name or kbid.
@@ -21,7 +22,7 @@ pub struct SurveySkills {
     pub sourced: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Surveyed {
     pub name: String,
@@ -29,6 +30,7 @@ pub struct Surveyed {
     pub scope: Scope,
     pub description: String,
     pub author: Option<String>,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     pub updated_at: Timestamp,
     /// As the database names it, which may be a stranger's word.
     pub source: Option<Source>,
