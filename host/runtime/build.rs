@@ -11,8 +11,8 @@ fn main() -> io::Result<()> {
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));
     let workspace = variable("CARGO_MANIFEST_DIR").join("../..");
     watch(&workspace.join(BUNDLE));
-    for component in COMPONENTS {
-        fingerprint::sources(component).iter().for_each(|folder| watch(&workspace.join(folder)));
+    for (component, _) in COMPONENTS {
+        fingerprint::sources(component).iter().for_each(|source| watch(&workspace.join(source)));
         let bundled = fingerprint::current(&workspace, BUNDLE, component)?;
         match bundled.or(fingerprint::current(&workspace, BUILT, component)?) {
             Some(wasm) => {

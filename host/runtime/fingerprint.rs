@@ -6,22 +6,29 @@ use std::{fs, io};
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
-pub const COMPONENTS: [&str; 3] = ["fs-database", "query-parser", "kb-worker"];
+/// Each bundled component, with what it is built from besides its own folder and `wit/types.wit`.
+pub const COMPONENTS: &[(&str, &[&str])] = &[
+    ("fs-database", &["wit/storage.wit"]),
+    ("query-parser", &["wit/analysis.wit"]),
+    ("kb-worker", &["wit"]),
+];
 
 /// Holds the components that are committed.
 pub const BUNDLE: &str = "components/bundle";
 /// Holds the components that were last built in this checkout.
 pub const BUILT: &str = "target/components";
 
-/// The folders that a component is built from, relative to the workspace.
-pub fn sources(component: &str) -> [String; 2] {
-    ["wit".to_owned(), format!("components/{component}")]
+/// The files and folders that a component is built from, relative to the workspace.
+pub fn sources(component: &str) -> Vec<String> {
+    let listed = COMPONENTS.iter().filter(|(name, _)| *name == component).flat_map(|(_, it)| *it);
+    let own = ["wit/types.wit".to_owned(), format!("components/{component}")];
+    own.into_iter().chain(listed.map(|source| source.to_string())).collect()
 }
 
 pub fn of_sources(workspace: &Path, component: &str) -> io::Result<String> {
     let mut hash = Sha256::new();
-    for folder in sources(component) {
-        add(&mut hash, workspace, &folder)?;
+    for source in sources(component) {
+        add(&mut hash, workspace, &source)?;
     }
     Ok(HEXLOWER.encode(&hash.finalize()) + "\n")
 }

@@ -35,7 +35,7 @@ pub fn check_bundle() -> Result<()> {
 
 fn stale(folder: &str) -> Result<Vec<&'static str>> {
     let mut stale = Vec::new();
-    for component in COMPONENTS {
+    for &(component, _) in COMPONENTS {
         if fingerprint::current(workspace(), folder, component)?.is_none() {
             stale.push(component);
         }
