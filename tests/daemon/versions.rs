@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::thread;
 use std::time::Duration;
 
-use kbdb_runtime::{Fault, Role, Runtime, WIT_VERSION};
+use kbdb_runtime::{Fault, Loader, Part, Role, WIT_VERSION};
 use serde_json::json;
 
 use super::protocol::Client;
@@ -101,9 +101,9 @@ fn a_component_of_another_wit_version_is_refused() {
                 wasm[at..at + ours.len()].copy_from_slice(other.as_bytes());
             }
         }
-        let choose = |role: Role| if role == patched { wasm.as_slice() } else { role.built_in() };
-        let fault = Runtime::new(&kb.outside("cache/components"), choose).err().unwrap();
-        assert!(matches!(&fault, Fault::Version { role, .. } if *role == patched), "{fault}");
+        let loader = Loader::new(&kb.outside("cache/components")).unwrap();
+        let fault = loader.require(&Part::new(patched.name(), wasm), patched.world()).unwrap_err();
+        assert!(matches!(&fault, Fault::Version { .. }), "{fault}");
         let error = kbdb::Error::from(fault);
         assert_eq!(error.code, kbdb::Code::VersionMismatch);
         assert!(error.message.contains(&format!("{patched} component speaks WIT 9.9.9")));

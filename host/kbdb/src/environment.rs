@@ -10,15 +10,18 @@ use std::{env, str};
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::choose_native_strategy;
 use kbdb_ipc::Address;
+use kbdb_runtime::{Limits, Loader};
 
 use crate::error::Doing;
-use crate::{Error, Result};
+use crate::{Components, Error, Result};
 
 const HOME: &str = "KBDB_HOME";
 const CACHE: &str = "KBDB_CACHE";
 const SOCKETS: &str = "KBDB_SOCKETS";
 const IDLE_SECONDS: &str = "KBDB_IDLE_SECONDS";
 const MEMORY_MIB: &str = "KBDB_MEMORY_MIB";
+/// One call may check a whole database, or wait for a busy disk.
+const BUILT_IN_TIME: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -32,6 +35,8 @@ pub struct Environment {
     pub idle: Duration,
     /// The limit for each instance of a component.
     pub memory_mib: usize,
+    /// What runs in place of the built-in components, in this process.
+    pub components: Components,
 }
 
 impl Environment {
@@ -43,6 +48,7 @@ impl Environment {
             sockets: Address::default_folder(),
             idle: Duration::from_secs(10 * 60),
             memory_mib: 4096,
+            components: Components::default(),
         }
     }
 
@@ -58,6 +64,15 @@ impl Environment {
             memory_mib: number(MEMORY_MIB)?.unwrap_or(defaults.memory_mib),
             ..defaults
         })
+    }
+
+    /// Those of the built-in components.
+    pub(crate) fn limits(&self) -> Limits {
+        Limits { memory_bytes: self.memory_mib.saturating_mul(1 << 20), time: BUILT_IN_TIME }
+    }
+
+    pub(crate) fn loader(&self) -> Result<Loader> {
+        Ok(Loader::new(&private_folder(&self.cache.join("components"))?)?)
     }
 
     /// The variables that give a daemon this environment, whatever folder it runs in.

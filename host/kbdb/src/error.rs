@@ -107,8 +107,13 @@ impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         let (code, hint) = match fault {
             Fault::Version { .. } => (Code::VersionMismatch, "use a component built for this kbdb"),
-            Fault::Load { .. } => (Code::ComponentFailed, "check that kbdb's folders are readable"),
-            Fault::Trap { .. } => (Code::ComponentFailed, "it starts afresh; stored data is whole"),
+            Fault::Unfit { .. } => {
+                (Code::InvalidParams, "`kbdb component wit` gives the worlds to build for")
+            }
+            Fault::Load { .. } => (Code::ComponentFailed, "check that its folders are readable"),
+            Fault::Trap { .. } | Fault::Timeout { .. } => {
+                (Code::ComponentFailed, "it starts afresh; stored data is whole")
+            }
         };
         Self::new(code, fault.to_string()).hint(hint)
     }

@@ -9,6 +9,7 @@
 //!
 //! The library never prints, and reads the environment only in [`Environment::of_process`].
 
+pub mod components;
 mod config;
 mod database;
 mod engine;
@@ -25,9 +26,11 @@ mod scope;
 pub mod sharing;
 mod since;
 mod skills;
+mod stores;
 mod usage;
 mod version;
 
+pub use components::Components;
 pub use config::{FORMAT, FollowedPath};
 pub use database::Database;
 pub use environment::Environment;

@@ -1,13 +1,12 @@
-//! The analyser's instance. It is granted nothing.
+//! The analyser's instance.
 
-use wasmtime::component::InstancePre;
-
-use crate::Role;
 use crate::forward::forwarded;
-use crate::sandbox::{Sandbox, Seat};
+use crate::loader::Program;
 use crate::wit::analysis::{self, Analysed, Occurrence, Query};
+use crate::{Fault, Loader, Part, World};
 
 forwarded! {
+    /// One instance of an analyser.
     pub struct Analyser(());
 
     impl analysis {
@@ -18,9 +17,17 @@ forwarded! {
 }
 
 impl Analyser {
-    pub fn new(seat: Seat, linked: &InstancePre<Sandbox<()>>) -> wasmtime::Result<Self> {
-        let mut store = seat.store(Role::Analyser, Seat::wasi(), ());
-        let instance = linked.instantiate(&mut store)?;
+    /// Starts one alone, without a worker.
+    pub fn start(loader: &Loader, part: &Part) -> Result<Self, Fault> {
+        Self::new(&Self::load(loader, part)?, 0)
+    }
+
+    pub(crate) fn load(loader: &Loader, part: &Part) -> Result<Program<()>, Fault> {
+        loader.load(part, World::Analyser, |_| Ok(()))
+    }
+
+    pub(crate) fn new(program: &Program<()>, number: u32) -> Result<Self, Fault> {
+        let (store, instance) = program.start(number, &[], ())?;
         Self::link(store, instance)
     }
 }

@@ -11,14 +11,16 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
+use crate::Wasm;
+
 /// Code of other builds is removed at this age. One that is still in use compiles again.
 const KEEP: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// `cache` must be a folder that only this user can write, since what it holds is run.
-pub fn component(engine: &Engine, wasm: &[u8], cache: &Path) -> wasmtime::Result<Component> {
+pub fn component(engine: &Engine, wasm: &Wasm, cache: &Path) -> wasmtime::Result<Component> {
     let mut settings = Xxh3::new();
     engine.precompile_compatibility_hash().hash(&mut settings);
-    let path = cache.join(format!("{:032x}-{:016x}", xxh3_128(wasm), settings.finish()));
+    let path = cache.join(format!("{}-{:016x}", wasm.key(), settings.finish()));
     if let Some(component) = load(engine, &path) {
         return Ok(component);
     }

@@ -1,33 +1,52 @@
 //! Failures of a component itself, as opposed to the errors that it returns.
 
 use std::fmt;
+use std::time::Duration;
 
-use crate::{Role, WIT_VERSION};
+use crate::{WIT_VERSION, World};
 
-#[derive(Debug)]
+/// `component` is the name of its [`Part`](crate::Part).
+#[derive(Clone, Debug)]
 pub enum Fault {
     /// It was built against another version of the WIT package.
-    Version { role: Role, found: String },
-    /// It cannot be compiled, linked or started.
-    Load { role: Role, cause: String },
-    /// It trapped, and its [`Worker`](crate::Worker) cannot be called again.
-    Trap { role: Role, cause: String },
+    Version { component: String, found: String },
+    /// It is no component, or not one of the world that it was to play.
+    Unfit { component: String, cause: String },
+    /// The host cannot start it.
+    Load { component: String, cause: String },
+    /// It trapped or ran out of memory, and its instance cannot be called again.
+    Trap { component: String, world: World, cause: String },
+    /// A call took too long, and its instance cannot be called again.
+    Timeout { component: String, limit: Duration },
 }
 
 impl Fault {
-    pub(crate) fn loading(role: Role) -> impl Fn(wasmtime::Error) -> Self {
-        move |error| Self::Load { role, cause: format!("{error:#}") }
+    pub(crate) fn loading(component: &str) -> impl Fn(wasmtime::Error) -> Self {
+        move |error| Self::Load { component: component.into(), cause: format!("{error:#}") }
+    }
+
+    pub(crate) fn unfit(component: &str) -> impl Fn(wasmtime::Error) -> Self {
+        move |error| Self::Unfit { component: component.into(), cause: format!("{error:#}") }
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Version { role, found } => {
-                write!(f, "the {role} component speaks WIT {found}, and this kbdb {WIT_VERSION}")
+            Self::Version { component, found } => {
+                write!(f, "the {component} component speaks WIT {found}, ")?;
+                write!(f, "and this kbdb {WIT_VERSION}")
             }
-            Self::Load { role, cause } => write!(f, "cannot load the {role} component: {cause}"),
-            Self::Trap { role, cause } => write!(f, "the {role} component failed: {cause}"),
+            Self::Unfit { component, cause } => write!(f, "{component} does not fit: {cause}"),
+            Self::Load { component, cause } => {
+                write!(f, "cannot load the {component} component: {cause}")
+            }
+            Self::Trap { component, cause, .. } => {
+                write!(f, "the {component} component failed: {cause}")
+            }
+            Self::Timeout { component, limit } => {
+                write!(f, "the {component} component passed its time limit of {limit:?}")
+            }
         }
     }
 }

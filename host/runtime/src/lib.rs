@@ -1,27 +1,36 @@
 //! Loads, links and sandboxes kbdb's WebAssembly components. No other crate depends on wasmtime.
 //!
-//! A [`Runtime`] holds the three compiled components. Each [`Worker`] that it makes is three
-//! instances in three stores: the worker's imports are forwarded to a storage and an analyser of
-//! its own, and only the storage is granted folders.
+//! A [`Part`] is a component with its grants, settings and limits, and a [`Loader`] compiles it. A
+//! [`Runtime`] holds those of one engine. Each [`Worker`] that it makes is an instance of each, in a
+//! store of its own: the worker's imports are forwarded to the storage and the analyser.
 
 mod analyser;
 mod compile;
 mod fault;
 mod forward;
+mod grants;
+mod loader;
+mod part;
 mod role;
 mod sandbox;
 mod storage;
 mod worker;
+mod world;
 
+pub use analyser::Analyser;
 pub use fault::Fault;
-pub use role::{Role, WIT_VERSION};
-pub use storage::Folders;
-pub use worker::{Exports, Runtime, Worker, WorkerStore};
+pub use grants::{Endpoint, FolderGrant, Grants};
+pub use loader::Loader;
+pub use part::{Limits, Part, Wasm};
+pub use role::Role;
+pub use storage::{Folders, Storage};
+pub use worker::{Exports, Parts, Runtime, Worker, WorkerStore};
+pub use world::{WIT_VERSION, World};
 
 /// The types of the WIT package.
 pub mod wit {
     pub use crate::worker::bindings::exports::kbdb::engine::*;
-    pub use crate::worker::bindings::kbdb::engine::{analysis, types};
+    pub use crate::worker::bindings::kbdb::engine::{analysis, records, types};
 }
 
 /// What a call into a component gives, before [`Worker::call`] names who failed.

@@ -1,24 +1,40 @@
-//! The parts that a component can play, and what each must export.
+//! The three components that make up the engine, each of which a user can swap.
 
 use std::fmt;
 
-use wasmtime::component::Component;
+use serde::{Deserialize, Serialize};
 
-use crate::Fault;
+use crate::World;
 
-/// The version of the WIT package that this host speaks.
-pub const WIT_VERSION: &str = "0.1.0";
-const PACKAGE: &str = "kbdb:engine/";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Role {
+    #[serde(rename = "fs-database")]
     Storage,
+    #[serde(rename = "query-parser")]
     Analyser,
+    #[serde(rename = "kb-worker")]
     Worker,
 }
 
 impl Role {
     pub const ALL: [Self; 3] = [Self::Storage, Self::Analyser, Self::Worker];
+
+    /// That of its built-in component.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Storage => "fs-database",
+            Self::Analyser => "query-parser",
+            Self::Worker => "kb-worker",
+        }
+    }
+
+    pub fn world(self) -> World {
+        match self {
+            Self::Storage => World::Storage,
+            Self::Analyser => World::Analyser,
+            Self::Worker => World::Worker,
+        }
+    }
 
     /// The component that is embedded in kbdb.
     pub fn built_in(self) -> &'static [u8] {
@@ -28,39 +44,10 @@ impl Role {
             Self::Worker => include_bytes!(concat!(env!("OUT_DIR"), "/kb-worker.wasm")),
         }
     }
-
-    /// Refuses a component that was built against a WIT package that does not fit this host's.
-    pub(crate) fn check_version(self, component: &Component) -> Result<(), Fault> {
-        let (engine, shape) = (component.engine(), component.component_type());
-        let imports = shape.imports(engine).map(|(name, _)| name);
-        let names = imports.chain(shape.exports(engine).map(|(name, _)| name));
-        for name in names.filter(|name| name.starts_with(PACKAGE)) {
-            let version = name.split_once('@').map_or("no version", |(_, version)| version);
-            if series(version) != series(WIT_VERSION) {
-                return Err(Fault::Version { role: self, found: version.to_owned() });
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The full name of an interface of the package.
-pub(crate) fn interface(name: &str) -> String {
-    format!("{PACKAGE}{name}@{WIT_VERSION}")
-}
-
-/// Before 1.0, versions fit if only their last number differs.
-fn series(version: &str) -> Option<&str> {
-    let (series, patch) = version.rsplit_once('.')?;
-    patch.parse::<u32>().is_ok().then_some(series)
 }
 
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Storage => "fs-database",
-            Self::Analyser => "query-parser",
-            Self::Worker => "kb-worker",
-        })
+        f.write_str(self.name())
     }
 }

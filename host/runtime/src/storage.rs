@@ -1,24 +1,23 @@
-//! The storage's instance: the only one that is granted folders.
+//! The storage's instances: the only ones whose world comes with folders.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use wasmtime::component::{InstancePre, Linker, TypedFunc};
-use wasmtime::{Engine, StoreContextMut};
-use wasmtime_wasi::FsPerms;
+use wasmtime::StoreContextMut;
 
 use crate::forward::{self, forwarded};
-use crate::role::interface;
-use crate::sandbox::{Sandbox, Seat};
+use crate::loader::Program;
+use crate::sandbox::{self, Sandbox};
 use crate::wit::types::{Error, Layer};
 use crate::worker::bindings::kbdb::engine::cache::{self, Range};
 use crate::worker::bindings::kbdb::engine::records::{
     self, Batch, Changes, Collection, Key, Listing, Lookup,
 };
-use crate::{Fault, Role};
+use crate::world::interface;
+use crate::{CallResult, Fault, FolderGrant, Loader, Part, World};
 
 /// The folders that the storage is granted. All must exist.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Folders {
     pub records: Vec<(Layer, PathBuf)>,
     pub journal: PathBuf,
@@ -28,6 +27,7 @@ pub struct Folders {
 type Answer<T> = Result<T, Error>;
 
 forwarded! {
+    /// One instance of a storage.
     pub struct Storage(Folders);
 
     impl records {
@@ -50,46 +50,117 @@ forwarded! {
     }
 }
 
-/// The function that only the host calls.
-pub struct Recovery(TypedFunc<(), (Answer<()>,)>);
+/// The storages of one worker. A swapped one sees only the layers in its own folders, and never the
+/// cache, where the index holds the text of every layer.
+pub struct Storages {
+    pub built_in: Storage,
+    pub swapped: Option<Storage>,
+}
 
 impl Storage {
-    pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Sandbox<Folders>>> {
-        let mut linker = Sandbox::linker(engine)?;
-        linker.instance(&interface("disk"))?.func_wrap(
-            "flush",
-            |store: StoreContextMut<Sandbox<Folders>>, (layer,): (Layer,)| {
-                let mut granted = store.data().granted.records.iter();
-                let flushed = match granted.find(|(number, _)| *number == layer) {
-                    Some((_, folder)) => flush(folder).map_err(|error| error.to_string()),
-                    None => Err(format!("there is no layer {layer}")),
-                };
-                Ok((flushed,))
-            },
-        )?;
-        Ok(linker)
-    }
-
-    pub fn new(
-        seat: Seat,
-        linked: &InstancePre<Sandbox<Folders>>,
+    /// Starts one alone, without a worker. No other running instance over the same folders may have
+    /// this `number`.
+    pub fn start(
+        loader: &Loader,
+        part: &Part,
+        number: u32,
         folders: &Folders,
-    ) -> wasmtime::Result<(Self, Recovery)> {
-        let mut wasi = Seat::wasi();
-        for (layer, folder) in &folders.records {
-            wasi.preopened_dir(folder, format!("/records/{layer}"), FsPerms::ReadWrite)?;
-        }
-        wasi.preopened_dir(&folders.journal, "/journal", FsPerms::ReadWrite)?;
-        wasi.preopened_dir(&folders.cache, "/cache", FsPerms::ReadWrite)?;
-        let mut store = seat.store(Role::Storage, wasi, folders.clone());
-        let instance = linked.instantiate(&mut store)?;
-        let recovery = Recovery(forward::export(&mut store, &instance, ("recovery", "recover"))?);
-        Ok((Self::link(store, instance)?, recovery))
+    ) -> Result<Self, Fault> {
+        Self::new(&Self::load(loader, part)?, number, folders)
     }
 
-    pub fn recover(&mut self, recovery: &Recovery) -> Result<Answer<()>, Fault> {
-        let answer = recovery.0.call(&mut self.store, ());
-        answer.map(|(answer,)| answer).map_err(|error| self.store.data().trap(error))
+    /// Finishes what a crash interrupted.
+    pub fn recover(&mut self) -> Result<Answer<()>, Fault> {
+        let recover = forward::export(&mut self.store, &self.instance, ("recovery", "recover"));
+        let recover = recover.map_err(Fault::unfit(self.store.data().name()))?;
+        sandbox::call(&mut self.store, |store| recover.call(store, ())).map(|(answer,)| answer)
+    }
+
+    pub(crate) fn load(loader: &Loader, part: &Part) -> Result<Program<Folders>, Fault> {
+        loader.load(part, World::Storage, |linker| {
+            linker.instance(&interface("disk"))?.func_wrap(
+                "flush",
+                |store: StoreContextMut<Sandbox<Folders>>, (layer,): (Layer,)| {
+                    let flushed = match store.data().granted.of_layer(layer) {
+                        Some(folder) => flush(folder).map_err(|error| error.to_string()),
+                        None => Err(format!("there is no layer {layer}")),
+                    };
+                    Ok((flushed,))
+                },
+            )
+        })
+    }
+
+    pub(crate) fn new(
+        program: &Program<Folders>,
+        number: u32,
+        folders: &Folders,
+    ) -> Result<Self, Fault> {
+        let records = folders.records.iter().map(|(layer, it)| (format!("/records/{layer}"), it));
+        let others = [("/journal".into(), &folders.journal), ("/cache".into(), &folders.cache)];
+        let grant = |(guest, host): (_, &PathBuf)| FolderGrant {
+            host: host.clone(),
+            guest,
+            writable: true,
+        };
+        let grants: Vec<_> = records.chain(others).map(grant).collect();
+        let (store, instance) = program.start(number, &grants, folders.clone())?;
+        Self::link(store, instance)
+    }
+}
+
+impl Folders {
+    fn of_layer(&self, layer: Layer) -> Option<&Path> {
+        self.records.iter().find(|(number, _)| *number == layer).map(|(_, folder)| &**folder)
+    }
+}
+
+impl Storages {
+    pub fn recover(&mut self) -> Result<Answer<()>, Fault> {
+        let built_in = self.built_in.recover()?;
+        Ok(built_in.and(self.swapped.as_mut().map_or(Ok(Ok(())), Storage::recover)?))
+    }
+
+    fn of(&mut self, layer: Layer) -> &mut Storage {
+        let has_it = |it: &&mut Storage| it.store.data().granted.of_layer(layer).is_some();
+        self.swapped.as_mut().filter(has_it).unwrap_or(&mut self.built_in)
+    }
+}
+
+impl records::Host for Storages {
+    fn get(
+        &mut self,
+        layer: Layer,
+        of: Collection,
+        ids: Vec<String>,
+    ) -> CallResult<Answer<Vec<Lookup>>> {
+        Ok(self.of(layer).get(layer, of, ids)?)
+    }
+
+    fn scan(
+        &mut self,
+        layer: Layer,
+        of: Collection,
+        starts: Vec<String>,
+    ) -> CallResult<Answer<Vec<Listing>>> {
+        Ok(self.of(layer).scan(layer, of, starts)?)
+    }
+
+    fn commit(&mut self, layer: Layer, batch: Batch) -> CallResult<Answer<()>> {
+        Ok(self.of(layer).commit(layer, batch)?)
+    }
+
+    fn changes_since(
+        &mut self,
+        layer: Layer,
+        token: Vec<u8>,
+        touched: Option<Vec<String>>,
+    ) -> CallResult<Answer<Changes>> {
+        Ok(self.of(layer).changes_since(layer, token, touched)?)
+    }
+
+    fn locate(&mut self, layer: Layer, key: Key) -> CallResult<String> {
+        Ok(self.of(layer).locate(layer, key)?)
     }
 }
 

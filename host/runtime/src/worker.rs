@@ -1,16 +1,16 @@
 //! The worker's instance, joined to its storage and its analyser.
 
-use std::path::Path;
+use std::hash::{Hash, Hasher};
 
-use wasmtime::component::{Component, HasSelf, InstancePre};
-use wasmtime::{Config, Engine, Store};
-use xxhash_rust::xxh3::xxh3_64;
+use wasmtime::Store;
+use wasmtime::component::{HasSelf, Linker};
+use xxhash_rust::xxh3::Xxh3;
 
-use crate::analyser::Analyser;
-use crate::sandbox::{Sandbox, Seat};
-use crate::storage::{Recovery, Storage};
+use crate::loader::Program;
+use crate::sandbox::{self, Sandbox};
+use crate::storage::Storages;
 use crate::wit::{self, analysis, types};
-use crate::{CallResult, Fault, Folders, Role, compile};
+use crate::{Analyser, CallResult, Fault, Folders, Limits, Loader, Part, Role, Storage, World};
 use bindings::kbdb::engine::{cache, records};
 
 pub mod bindings {
@@ -21,26 +21,38 @@ pub mod bindings {
     });
 }
 
-/// The three components, compiled and linked.
+/// The components of an engine.
+#[derive(Clone)]
+pub struct Parts {
+    /// Keeps the cache, and each layer that `swapped` does not.
+    pub storage: Part,
+    /// Another storage, for the layers in its folders.
+    pub swapped: Option<(Part, Folders)>,
+    pub analyser: Part,
+    pub worker: Part,
+}
+
+/// Those components, compiled and linked.
 pub struct Runtime {
-    engine: Engine,
-    storage: InstancePre<Sandbox<Folders>>,
-    analyser: InstancePre<Sandbox<()>>,
-    worker: bindings::WorkerPre<Sandbox<Imports>>,
+    storage: Program<Folders>,
+    swapped: Option<(Program<Folders>, Folders)>,
+    analyser: Program<()>,
+    worker: Program<Imports>,
+    exports: bindings::WorkerIndices,
     signature: String,
+    limits: [Option<Limits>; 4],
 }
 
 /// A worker with a storage and an analyser of its own.
 pub struct Worker {
     store: WorkerStore,
     exports: Exports,
-    recovery: Recovery,
 }
 
 pub type WorkerStore = Store<Sandbox<Imports>>;
 
 pub struct Imports {
-    storage: Storage,
+    storages: Storages,
     analyser: Analyser,
 }
 
@@ -59,28 +71,48 @@ pub struct Exports {
     pub transfer: wit::transfer::Guest,
 }
 
+impl Parts {
+    pub fn built_in(limits: Limits) -> Self {
+        let [storage, analyser, worker] = Role::ALL.map(|role| Part::built_in(role, limits));
+        Self { storage, swapped: None, analyser, worker }
+    }
+
+    fn limits(&self) -> [Option<Limits>; 4] {
+        let swapped = self.swapped.as_ref().map(|(part, _)| part);
+        [Some(&self.storage), swapped, Some(&self.analyser), Some(&self.worker)]
+            .map(|it| Some(it?.limits))
+    }
+
+    fn signature(&self) -> String {
+        let mut hash = Xxh3::new();
+        let swapped = self.swapped.as_ref().map(|(part, folders)| (part.identity(), folders));
+        (self.analyser.identity(), self.worker.identity(), swapped).hash(&mut hash);
+        format!("{:016x}", hash.finish())
+    }
+}
+
 impl Runtime {
-    /// Loads the component that `wasm` gives for each role. Machine code is kept in `cache`, which
-    /// only this user may be able to write.
-    pub fn new<'a>(cache: &Path, wasm: impl Fn(Role) -> &'a [u8]) -> Result<Self, Fault> {
-        let engine = Engine::new(Config::new().generate_address_map(false));
-        let engine = engine.map_err(Fault::loading(Role::Worker))?;
-        let load = |role: Role| {
-            let component = compile::component(&engine, wasm(role), cache);
-            let component = component.map_err(Fault::loading(role))?;
-            role.check_version(&component).map(|()| component)
+    pub fn new(loader: &Loader, parts: &Parts) -> Result<Self, Fault> {
+        let swapped = match &parts.swapped {
+            Some((part, folders)) => Some((Storage::load(loader, part)?, folders.clone())),
+            None => None,
         };
-        let (storage, analyser) = (load(Role::Storage)?, load(Role::Analyser)?);
-        let worker = load(Role::Worker)?;
-        let storage = Storage::linker(&engine).and_then(|it| it.instantiate_pre(&storage));
-        let analyser = Sandbox::linker(&engine).and_then(|it| it.instantiate_pre(&analyser));
+        let worker = loader.load(&parts.worker, World::Worker, link)?;
+        let exports = bindings::WorkerIndices::new(&worker.linked);
         Ok(Self {
-            storage: storage.map_err(Fault::loading(Role::Storage))?,
-            analyser: analyser.map_err(Fault::loading(Role::Analyser))?,
-            worker: link(&worker).map_err(Fault::loading(Role::Worker))?,
-            signature: format!("{:x?}", [Role::Analyser, Role::Worker].map(|it| xxh3_64(wasm(it)))),
-            engine,
+            storage: Storage::load(loader, &parts.storage)?,
+            swapped,
+            analyser: Analyser::load(loader, &parts.analyser)?,
+            exports: exports.map_err(Fault::unfit(&parts.worker.name))?,
+            worker,
+            signature: parts.signature(),
+            limits: parts.limits(),
         })
+    }
+
+    /// Whether it can stand in for a new one with these components.
+    pub fn is_made_of(&self, parts: &Parts) -> bool {
+        self.signature == parts.signature() && self.limits == parts.limits()
     }
 
     /// Changes whenever an index would have to be rebuilt.
@@ -88,21 +120,17 @@ impl Runtime {
         &self.signature
     }
 
-    /// No other running worker of the same database may have this `number`. `memory_bytes` limits
-    /// each of the three instances.
-    pub fn worker(
-        &self,
-        number: u32,
-        folders: &Folders,
-        memory_bytes: usize,
-    ) -> Result<Worker, Fault> {
-        let seat = Seat { engine: &self.engine, number, memory_bytes };
-        let (storage, recovery) =
-            Storage::new(seat, &self.storage, folders).map_err(Fault::loading(Role::Storage))?;
-        let analyser =
-            Analyser::new(seat, &self.analyser).map_err(Fault::loading(Role::Analyser))?;
-        let mut store = seat.store(Role::Worker, Seat::wasi(), Imports { storage, analyser });
-        let world = self.worker.instantiate(&mut store).map_err(Fault::loading(Role::Worker))?;
+    /// No other running worker of the same database may have this `number`.
+    pub fn worker(&self, number: u32, folders: &Folders) -> Result<Worker, Fault> {
+        let swapped = self.swapped.as_ref().map(|(it, folders)| Storage::new(it, number, folders));
+        let built_in = Storage::new(&self.storage, number, folders)?;
+        let imports = Imports {
+            storages: Storages { built_in, swapped: swapped.transpose()? },
+            analyser: Analyser::new(&self.analyser, number)?,
+        };
+        let (mut store, instance) = self.worker.start(number, &[], imports)?;
+        let world = self.exports.load(&mut store, &instance);
+        let world = world.map_err(Fault::unfit(&self.worker.part.name))?;
         let exports = Exports {
             indexing: world.kbdb_engine_indexing().clone(),
             jobs: world.kbdb_engine_jobs().clone(),
@@ -116,16 +144,14 @@ impl Runtime {
             upkeep: world.kbdb_engine_upkeep().clone(),
             transfer: world.kbdb_engine_transfer().clone(),
         };
-        Ok(Worker { store, exports, recovery })
+        Ok(Worker { store, exports })
     }
 }
 
-fn link(worker: &Component) -> wasmtime::Result<bindings::WorkerPre<Sandbox<Imports>>> {
-    let mut linker = Sandbox::<Imports>::linker(worker.engine())?;
-    records::add_to_linker::<_, HasSelf<_>>(&mut linker, |it| &mut it.granted.storage)?;
-    cache::add_to_linker::<_, HasSelf<_>>(&mut linker, |it| &mut it.granted.storage)?;
-    analysis::add_to_linker::<_, HasSelf<_>>(&mut linker, |it| &mut it.granted.analyser)?;
-    bindings::WorkerPre::new(linker.instantiate_pre(worker)?)
+fn link(linker: &mut Linker<Sandbox<Imports>>) -> wasmtime::Result<()> {
+    records::add_to_linker::<_, HasSelf<_>>(linker, |it| &mut it.granted.storages)?;
+    cache::add_to_linker::<_, HasSelf<_>>(linker, |it| &mut it.granted.storages.built_in)?;
+    analysis::add_to_linker::<_, HasSelf<_>>(linker, |it| &mut it.granted.analyser)
 }
 
 impl Worker {
@@ -134,12 +160,12 @@ impl Worker {
         &mut self,
         call: impl FnOnce(&Exports, &mut WorkerStore) -> CallResult<T>,
     ) -> Result<T, Fault> {
-        call(&self.exports, &mut self.store).map_err(|error| self.store.data().trap(error))
+        sandbox::call(&mut self.store, |store| call(&self.exports, store))
     }
 
     /// Has the storage finish what a crash interrupted.
     pub fn recover(&mut self) -> Result<Result<(), types::Error>, Fault> {
-        self.store.data_mut().granted.storage.recover(&self.recovery)
+        self.store.data_mut().granted.storages.recover()
     }
 
     /// Calls the analyser.

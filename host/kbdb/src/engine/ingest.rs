@@ -6,7 +6,7 @@ use std::thread;
 use kbdb_ipc::Progress;
 use kbdb_runtime::wit::jobs::{Identity, Input};
 use kbdb_runtime::wit::types::Layer;
-use kbdb_runtime::{Fault, Role};
+use kbdb_runtime::{Fault, World};
 use parking_lot::Mutex;
 
 use super::Context;
@@ -62,11 +62,11 @@ fn hand_over(context: &Context, verb: Verb, inputs: &[Input], total: &Mutex<Take
     });
     // One text that makes a component trap must not keep the others out.
     let mut intake = match (outcome, inputs) {
-        (Err(fault @ Fault::Trap { role: Role::Worker | Role::Analyser, .. }), [input]) => {
+        (Err(fault @ Fault::Trap { world: World::Worker | World::Analyser, .. }), [input]) => {
             total.lock().refused.push((name(input), fault.into()));
             return Ok(());
         }
-        (Err(Fault::Trap { role: Role::Worker | Role::Analyser, .. }), [_, _, ..]) => {
+        (Err(Fault::Trap { world: World::Worker | World::Analyser, .. }), [_, _, ..]) => {
             let mut halves = inputs.chunks(inputs.len().div_ceil(2));
             return halves.try_for_each(|half| hand_over(context, verb, half, total));
         }

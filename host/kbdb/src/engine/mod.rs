@@ -17,17 +17,16 @@ mod workers;
 pub use context::Context;
 pub use session::Session;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use kbdb_ipc::Progress;
-use kbdb_runtime::{Role, Runtime};
+use kbdb_runtime::{Loader, Runtime};
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
 use crate::config::Config;
-use crate::environment::private_folder;
 use crate::operations::{Effect, Needs, Operation};
 use crate::project::Identity;
-use crate::{Code, Environment, Project, Result, usage};
+use crate::{Code, Environment, Project, Result, components, usage};
 use chores::Chores;
 use workers::{Remedy, Workers};
 
@@ -40,7 +39,9 @@ pub struct Engine {
     project: Project,
     environment: Environment,
     identity: Identity,
-    runtime: OnceLock<Arc<Runtime>>,
+    loader: Loader,
+    /// That of the last session, which the next one has too unless a component was swapped.
+    runtime: Mutex<Option<Arc<Runtime>>>,
     session: RwLock<Option<Session>>,
     /// Writes take turns. Reads never wait for it.
     writer: Mutex<()>,
@@ -53,9 +54,10 @@ impl Engine {
         Config::read(&project)?;
         Ok(Self {
             identity: project.identity()?,
+            loader: environment.loader()?,
             project,
             environment,
-            runtime: OnceLock::new(),
+            runtime: Mutex::default(),
             session: RwLock::default(),
             writer: Mutex::default(),
             chores: Chores::default(),
@@ -133,11 +135,11 @@ impl Engine {
     }
 
     fn runtime(&self) -> Result<Arc<Runtime>> {
-        if let Some(runtime) = self.runtime.get() {
-            return Ok(runtime.clone());
+        let parts = components::parts(&self.project, &self.environment, &self.loader)?;
+        let mut last = self.runtime.lock();
+        match last.as_ref().filter(|runtime| runtime.is_made_of(&parts)) {
+            Some(runtime) => Ok(runtime.clone()),
+            None => Ok(last.insert(Arc::new(Runtime::new(&self.loader, &parts)?)).clone()),
         }
-        let cache = private_folder(&self.environment.cache.join("components"))?;
-        let runtime = Runtime::new(&cache, Role::built_in)?;
-        Ok(self.runtime.get_or_init(|| Arc::new(runtime)).clone())
     }
 }

@@ -32,7 +32,6 @@ pub struct Workers {
     folders: Folders,
     /// Those folders, as the instances opened them.
     opened: Vec<(PathBuf, Option<Identity>)>,
-    memory_bytes: usize,
     /// Absent after a trap.
     owner: Mutex<Option<Worker>>,
     pool: Mutex<Pool>,
@@ -73,8 +72,7 @@ impl Workers {
         let all =
             records.chain([&folders.journal, &folders.cache]).filter_map(|it| files::resolve(it));
         let opened = all.map(|folder| (folder.clone(), Identity::of_folder(&folder))).collect();
-        let memory_bytes = environment.memory_mib.saturating_mul(1 << 20);
-        let mut owner = runtime.worker(0, &folders, memory_bytes)?;
+        let mut owner = runtime.worker(0, &folders)?;
         // An unfinished write may be one to the personal database.
         let mut journals = fs::read_dir(&folders.journal).into_iter().flatten().flatten();
         let is_unfinished = journals.any(|it| it.metadata().is_ok_and(|it| it.len() > 0));
@@ -89,7 +87,6 @@ impl Workers {
             runtime,
             folders,
             opened,
-            memory_bytes,
             owner: Mutex::new(Some(owner)),
             pool: Mutex::default(),
             remedy: Mutex::default(),
@@ -156,7 +153,7 @@ impl Workers {
                 (pool.seats, None)
             })
         };
-        let new = || self.runtime.worker(seat, &self.folders, self.memory_bytes);
+        let new = || self.runtime.worker(seat, &self.folders);
         let called = idle.map_or_else(new, Ok).and_then(|mut it| Ok((it.call(call)?, it)));
         let (answer, worker) = match called {
             Ok((answer, worker)) => (Ok(answer), Some(worker)),

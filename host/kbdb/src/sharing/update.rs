@@ -25,7 +25,7 @@ pub struct Update {
 
 /// A source as it is now. Only one is open at a time, since a Commons holds a lock.
 enum Place {
-    Commons(Commons),
+    Commons(Box<Commons>),
     Repository(Repository),
 }
 
@@ -80,7 +80,7 @@ impl Place {
     fn open(database: &Database, source: &Source, consent: Consent) -> Result<Self> {
         let url = callable(database, source, consent)?;
         if source.commons {
-            return Commons::open(&url, database.environment()).map(Self::Commons);
+            return Commons::open(&url, database.environment()).map(Box::new).map(Self::Commons);
         }
         let now = Download::of(&Source { url: url.clone(), ..source.clone() })?;
         Ok(Self::Repository(Repository { url, now, earlier: HashMap::new() }))
