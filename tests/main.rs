@@ -18,3 +18,4 @@ mod sharing;
 mod skills;
 mod templates;
 mod terminal;
+mod web;

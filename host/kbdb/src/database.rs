@@ -12,6 +12,7 @@ use kbdb_ipc::{
 use parking_lot::Mutex;
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::access::{self, Role};
 use crate::config::Config;
 use crate::error::Doing;
 use crate::operations::{Effect, Operation};
@@ -31,6 +32,7 @@ pub struct Database {
     /// The kbdb executable to start a daemon with.
     program: Option<PathBuf>,
     me: Greeting,
+    role: Role,
     embedded: Mutex<Option<Embedded>>,
     idle: Mutex<Vec<Connection>>,
 }
@@ -59,9 +61,22 @@ impl Database {
             environment,
             program,
             me,
+            role: Role::Owner,
             embedded: Mutex::default(),
             idle: Mutex::default(),
         }
+    }
+
+    /// A handle for a guest: it runs what the role allows, on what the project alone holds. No
+    /// handle can gain a greater role.
+    #[must_use]
+    pub fn acting_as(self, role: Role) -> Self {
+        Self { role: role.min(self.role), ..self }
+    }
+
+    /// Whom it acts for.
+    pub fn role(&self) -> Role {
+        self.role
     }
 
     pub fn project(&self) -> &Project {
@@ -82,10 +97,25 @@ impl Database {
         operation: &O,
         on_progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<O::Output> {
+        self.send(operation, on_progress).map_err(|error| match self.role {
+            Role::Owner => error,
+            _ => access::for_guest(error, &self.project, &self.environment),
+        })
+    }
+
+    fn send<O: Operation>(
+        &self,
+        operation: &O,
+        on_progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<O::Output> {
+        let method = match self.role {
+            Role::Owner => O::METHOD,
+            guest => &format!("{}:{}", guest.name(), O::METHOD),
+        };
         let mut attempts = 0;
         loop {
             let mut connection = match self.route()? {
-                Route::Here(owner) => match owner.engine.run(operation, on_progress) {
+                Route::Here(owner) => match owner.engine.run(operation, self.role, on_progress) {
                     // Another database may have taken its place.
                     Err(_) if !owner.engine.is_in_place() => {
                         let is_it = |it: &mut Embedded| {
@@ -98,7 +128,7 @@ impl Database {
                 },
                 Route::Socket(connection) => connection,
             };
-            let answer = match connection.call(O::METHOD, &params(operation)?, on_progress) {
+            let answer = match connection.call(method, &params(operation)?, on_progress) {
                 Ok(output) => Ok(output),
                 // The database was replaced, and this owner serves the old one until it notices.
                 Err(CallError::Refused(_)) if *connection.address() != self.address()? => continue,

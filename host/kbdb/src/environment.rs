@@ -13,7 +13,10 @@ use kbdb_ipc::Address;
 use kbdb_runtime::{Limits, Loader};
 
 use crate::error::Doing;
-use crate::{Components, Error, Result};
+use crate::{Components, Error, Project, Result};
+
+/// In a database's state and in its cache: what is kept for guests.
+pub(crate) const GUESTS: &str = "guests";
 
 const HOME: &str = "KBDB_HOME";
 const CACHE: &str = "KBDB_CACHE";
@@ -37,6 +40,8 @@ pub struct Environment {
     pub memory_mib: usize,
     /// What runs in place of the built-in components, in this process.
     pub components: Components,
+    /// It stands in for the owner's, so what is cached for a database is kept apart.
+    pub(crate) is_for_guests: bool,
 }
 
 impl Environment {
@@ -49,6 +54,7 @@ impl Environment {
             idle: Duration::from_secs(10 * 60),
             memory_mib: 4096,
             components: Components::default(),
+            is_for_guests: false,
         }
     }
 
@@ -73,6 +79,11 @@ impl Environment {
 
     pub(crate) fn loader(&self) -> Result<Loader> {
         Ok(Loader::new(&private_folder(&self.cache.join("components"))?)?)
+    }
+
+    /// The same, with a home that holds nothing of this user's.
+    pub(crate) fn for_guests_of(&self, project: &Project) -> Self {
+        Self { home: project.state_folder(self).join(GUESTS), is_for_guests: true, ..self.clone() }
     }
 
     /// The variables that give a daemon this environment, whatever folder it runs in.

@@ -28,6 +28,8 @@ pub enum Code {
     NotFound,
     /// Somebody else changed it first.
     Conflict,
+    /// A guest's role does not allow it.
+    Forbidden,
     /// A person has to agree first.
     ApprovalRequired,
     LimitExceeded,

@@ -9,6 +9,7 @@
 //!
 //! The library never prints, and reads the environment only in [`Environment::of_process`].
 
+pub mod access;
 pub mod components;
 mod config;
 mod database;

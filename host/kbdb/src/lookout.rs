@@ -63,6 +63,8 @@ impl Watch {
             folders.push((records, state));
         }
         for Followed { setting, location, .. } in database.run(&ListFollowed {})? {
+            // A guest is told it relative to the project.
+            let location = project.root().join(location).components().collect::<PathBuf>();
             watcher.check_file_system(&location);
             let is_free_of_links = files::is_free_of_links(&location);
             // Any file of a skill is part of it.

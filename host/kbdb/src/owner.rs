@@ -11,6 +11,7 @@ use std::{env, process};
 use kbdb_ipc::{Claim, Greeting, Handler, Progress, RpcError, Server, daemon};
 use serde_json::value::RawValue;
 
+use crate::access::Role;
 use crate::engine::Engine;
 use crate::environment::private_folder;
 use crate::error::Doing;
@@ -47,7 +48,11 @@ impl Handler for Owner {
         params: &str,
         on_progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Box<RawValue>, RpcError> {
-        match operations::dispatch(&self.engine, method, params, on_progress) {
+        let (role, method) = match method.split_once(':') {
+            Some((role, method)) => (role.parse()?, method),
+            None => (Role::Owner, method),
+        };
+        match operations::dispatch(&self.engine, role, method, params, on_progress) {
             Some(answer) => Ok(answer?),
             None => Err(RpcError::new(RpcError::NO_SUCH_METHOD, format!("no method {method:?}"))),
         }

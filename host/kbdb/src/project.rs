@@ -9,7 +9,7 @@ use kbdb_ipc::Address;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::config::Config;
-use crate::environment::private_folder;
+use crate::environment::{GUESTS, private_folder};
 use crate::error::Doing;
 use crate::outside::Outside;
 use crate::scope::ScopePaths;
@@ -131,7 +131,8 @@ impl Project {
     }
 
     pub(crate) fn cache_folder(&self, environment: &Environment) -> PathBuf {
-        environment.cache.join("databases").join(self.key())
+        let cache = environment.cache.join("databases").join(self.key());
+        if environment.is_for_guests { cache.join(GUESTS) } else { cache }
     }
 
     /// Makes the folder for this database's index.

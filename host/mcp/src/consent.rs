@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use kbdb::access::Role;
 use kbdb::operations::{Approved, Proposal, Reject};
 use kbdb::{Code, Database, Error, Result, sharing};
 use rmcp::RoleServer;
@@ -157,7 +158,14 @@ pub fn settle(database: &Database, id: &str, verdict: Verdict) -> Result<Approve
         }
         Verdict::Open(why) => (
             format!("nothing has changed yet: request {id} waits for a person's approval ({why})"),
-            format!("ask the user to run `kbdb skill approve {id}`; never run it yourself"),
+            match database.role() {
+                Role::Owner => {
+                    format!("ask the user to run `kbdb skill approve {id}`; never run it yourself")
+                }
+                _ => {
+                    "ask the user to approve it on the server's pages; never do so yourself".into()
+                }
+            },
         ),
     };
     Err(Error::new(Code::ApprovalRequired, message).hint(hint))

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kbdb::access::Role;
 use kbdb::{Code, Database};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ErrorCode, GetPromptRequestParams, GetPromptResponse,
@@ -41,6 +42,8 @@ type Paging = Option<PaginatedRequestParams>;
 pub enum Access {
     ReadOnly,
     ReadWrite,
+    /// What a role allows, for a client on another machine. No tool takes a path.
+    Remote(Role),
 }
 
 /// A handler for any transport of the SDK. Its clones share one watch on the database, and the key
@@ -116,8 +119,8 @@ impl ServerHandler for Server {
             .enable_resources_list_changed()
             .enable_skills();
         let instructions = match self.access {
-            Access::ReadOnly => HOW_TO_READ.to_owned(),
-            Access::ReadWrite => format!("{HOW_TO_READ} {HOW_TO_WRITE}"),
+            Access::ReadOnly | Access::Remote(Role::Reader) => HOW_TO_READ.to_owned(),
+            Access::ReadWrite | Access::Remote(_) => format!("{HOW_TO_READ} {HOW_TO_WRITE}"),
         };
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("kbdb", env!("CARGO_PKG_VERSION")))

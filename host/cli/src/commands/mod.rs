@@ -10,8 +10,10 @@ mod mcp;
 mod recall;
 mod route;
 mod search;
+mod serve;
 mod setup;
 mod skill;
+mod token;
 mod uses;
 mod worker;
 
@@ -57,6 +59,11 @@ pub enum Command {
     Agent(agent::AgentCommand),
     /// Serve an agent over MCP, on standard input and output
     Mcp(mcp::McpArguments),
+    /// Serve the web library, the HTTP API, MCP and skill discovery
+    Serve(serve::ServeArguments),
+    /// Make, list and revoke the tokens that let others into `kbdb serve`
+    #[command(subcommand)]
+    Token(token::TokenCommand),
     /// Register kbdb with an agent's client or with git, in this project
     Setup(setup::SetupArguments),
     /// Print the newest notes for a client's start-up hook
@@ -97,6 +104,8 @@ impl Command {
             Self::Skill(command) => command.run(app),
             Self::Agent(command) => command.run(app),
             Self::Mcp(arguments) => arguments.run(app),
+            Self::Serve(arguments) => arguments.run(app),
+            Self::Token(command) => command.run(app),
             Self::Setup(arguments) => arguments.run(app),
             Self::Hook(arguments) => arguments.run(app),
             Self::Db(command) => command.run(app),

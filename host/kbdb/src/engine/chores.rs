@@ -49,16 +49,22 @@ impl Engine {
     pub fn do_chores(&self) {
         let mut has_pruned = false;
         let mut rest = || {
-            self.session.read().iter().for_each(|session| session.workers.rest());
+            for session in self.session.read().iter() {
+                let contexts = self.open_contexts(self.context(session, &|_| {}));
+                contexts.iter().for_each(|context| context.workers.rest());
+            }
             if !std::mem::replace(&mut has_pruned, true) {
                 project::prune_caches(&self.environment);
             }
         };
         while self.chores.wait(&mut rest) {
             let Some(session) = self.healthy_session() else { continue };
-            if self.is_in_place() && !session.is_learning() {
+            for context in self.open_contexts(self.context(&session, &|_| {})) {
+                let session = context.session;
+                if !self.is_in_place() || session.is_learning() {
+                    break;
+                }
                 // A write that is under way indexes what it brings, and can show its progress.
-                let context = self.context(&session, &|_| {});
                 let catch_up =
                     |_turn| session.catch_up(&context).map(|()| clients::keep_in_step(&context));
                 let caught_up = self.writer.try_lock().map_or(Ok(()), catch_up);

@@ -1,16 +1,20 @@
 //! What an operation runs with.
 
 use std::fs::File;
+use std::path::{Path, PathBuf};
 
 use kbdb_runtime::wit::types::Layer;
 
 use super::workers::{Remedy, Workers};
 use super::{OnProgress, Session};
+use crate::access::Role;
 use crate::config::Config;
 use crate::scope::ScopePaths;
 use crate::{Code, Environment, Error, Project, Result, Scope};
 
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
+    pub(crate) role: Role,
     pub(crate) project: &'a Project,
     pub(crate) environment: &'a Environment,
     pub(crate) session: &'a Session,
@@ -29,8 +33,24 @@ impl Context<'_> {
         ScopePaths::new(scope, self.project, self.environment)
     }
 
+    pub(crate) fn is_guest(&self) -> bool {
+        self.role != Role::Owner
+    }
+
+    /// A path for an answer. A guest learns only its place in the project, if it has one.
+    pub(crate) fn shown(&self, path: PathBuf) -> PathBuf {
+        match self.is_guest() {
+            true => path.strip_prefix(self.project.root()).map(Path::to_owned).unwrap_or_default(),
+            false => path,
+        }
+    }
+
     /// The project's database has no other writer, and the personal one may.
     pub(crate) fn write_to(&self, scope: Scope) -> Result<Writing> {
+        if scope == Scope::Mine && self.is_guest() {
+            return Err(Error::new(Code::Forbidden, "only the server's owner has the scope mine")
+                .hint("leave out the scope"));
+        }
         let lock = (scope == Scope::Mine).then(|| self.paths(scope).lock()).transpose()?;
         Ok(Writing { layer: scope.layer(), _lock: lock })
     }

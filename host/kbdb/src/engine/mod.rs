@@ -7,6 +7,7 @@ mod chores;
 mod context;
 mod followed_skills;
 mod following;
+mod guests;
 pub mod ingest;
 mod records;
 mod session;
@@ -26,7 +27,7 @@ use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 use crate::config::Config;
 use crate::operations::{Effect, Needs, Operation};
 use crate::project::Identity;
-use crate::{Code, Environment, Project, Result, components, usage};
+use crate::{Code, Environment, Project, Result, access, components, usage};
 use chores::Chores;
 use workers::{Remedy, Workers};
 
@@ -38,6 +39,7 @@ pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
 pub struct Engine {
     project: Project,
     environment: Environment,
+    guests_environment: Environment,
     identity: Identity,
     loader: Loader,
     /// That of the last session, which the next one has too unless a component was swapped.
@@ -55,6 +57,7 @@ impl Engine {
         Ok(Self {
             identity: project.identity()?,
             loader: environment.loader()?,
+            guests_environment: environment.for_guests_of(&project),
             project,
             environment,
             runtime: Mutex::default(),
@@ -69,7 +72,13 @@ impl Engine {
         Identity::of_folder(self.project.folder()) == Some(self.identity)
     }
 
-    pub fn run<O: Operation>(&self, operation: &O, on_progress: OnProgress) -> Result<O::Output> {
+    pub fn run<O: Operation>(
+        &self,
+        operation: &O,
+        role: access::Role,
+        on_progress: OnProgress,
+    ) -> Result<O::Output> {
+        role.require(access::Role::needed_for::<O>())?;
         let writes = O::EFFECT != Effect::Reads;
         let _turn = writes.then(|| self.writer.lock());
         if O::NEEDS == Needs::NewIndex {
@@ -77,13 +86,18 @@ impl Engine {
         }
         let mut attempts = 1;
         loop {
-            let session = self.session()?;
-            let context = self.context(&session, on_progress);
+            let owners_session = self.session()?;
+            let owner = self.context(&owners_session, on_progress);
+            let context = self.context_for(role, owner)?;
+            let session = context.session;
             let mut began = false;
             let outcome = session.prepare(&context, O::NEEDS, writes).and_then(|()| {
                 began = true;
                 operation.run(&context).inspect(|it| usage::record(&context, operation.uses(it)))
             });
+            if writes && session.has_scrubbed() {
+                self.scrub_other_index(role, owner)?;
+            }
             if writes || session.workers.have_worked() {
                 self.chores.wake();
             }
@@ -107,7 +121,8 @@ impl Engine {
 
     fn context<'a>(&'a self, session: &'a Session, on_progress: OnProgress<'a>) -> Context<'a> {
         let (project, environment) = (&self.project, &self.environment);
-        Context { project, environment, session, workers: &session.workers, on_progress }
+        let role = access::Role::Owner;
+        Context { role, project, environment, session, workers: &session.workers, on_progress }
     }
 
     /// The session, if there is one that needs no remedy.

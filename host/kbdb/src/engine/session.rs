@@ -7,6 +7,7 @@ use kbdb_runtime::wit::types::ErrorCode;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Context;
+use super::guests::Guests;
 use super::records::Records;
 use super::sources::Sources;
 use super::workers::{Remedy, Workers};
@@ -21,7 +22,9 @@ pub struct Session {
     pub preferences: Mutex<Option<Preferences>>,
     /// Held while a skill's tree is made or removed.
     pub planting: Mutex<()>,
+    pub(super) guests: Guests,
     sources: Mutex<Sources>,
+    scrubbed: AtomicBool,
     learning: AtomicBool,
     merging: Mutex<()>,
 }
@@ -33,8 +36,8 @@ impl Session {
             let folder = ScopePaths::new(scope, project, environment).records;
             Records::new(scope.layer(), files::resolve(&folder).unwrap_or(folder))
         }));
-        let (preferences, planting, learning, merging) = Default::default();
-        Self { workers, preferences, planting, sources, learning, merging }
+        let (preferences, planting, guests, scrubbed, learning, merging) = Default::default();
+        Self { workers, preferences, planting, guests, sources, scrubbed, learning, merging }
     }
 
     pub fn prepare(&self, context: &Context, needs: Needs, writes: bool) -> Result<()> {
@@ -90,6 +93,12 @@ impl Session {
         if self.catch_up(context).and_then(|()| self.merge(true)).is_err() {
             self.workers.prescribe(Remedy::Rebuild);
         }
+        self.scrubbed.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether records were erased since this was last asked.
+    pub(super) fn has_scrubbed(&self) -> bool {
+        self.scrubbed.swap(false, Ordering::Relaxed)
     }
 
     /// Merges segments while that is worth it. With `thorough`, no dropped document leaves a trace.

@@ -18,6 +18,9 @@ use crate::{Code, Environment, Error, Project, Result, Scope, files};
 /// What a function of the worker answers.
 pub type Answer<T> = Result<T, types::Error>;
 
+/// Where the numbers of the guests' instances start. No two that share a journal have the same.
+const GUESTS_SEATS: u32 = 1 << 16;
+
 /// What has to happen before the next request.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remedy {
@@ -35,13 +38,13 @@ pub struct Workers {
     /// Absent after a trap.
     owner: Mutex<Option<Worker>>,
     pool: Mutex<Pool>,
-    remedy: Mutex<Option<Remedy>>,
+    /// Shared with the guests' workers.
+    remedy: Arc<Mutex<Option<Remedy>>>,
     worked: AtomicBool,
     /// Why an interrupted write could not be finished. Reading goes on, and writing does not.
     unrecovered: Option<Error>,
 }
 
-#[derive(Default)]
 struct Pool {
     /// The seats that no job has taken, with the instance that each last had.
     free: Vec<(u32, Option<Worker>)>,
@@ -61,24 +64,53 @@ impl Workers {
         environment: &Environment,
         remedy: Remedy,
     ) -> Result<Self> {
+        if remedy == Remedy::Rebuild {
+            // It is made again when the next guest comes.
+            let _ = fs::remove_dir_all(project.cache_folder(&environment.for_guests_of(project)));
+        }
+        Self::start(runtime, project, environment, remedy, None)
+    }
+
+    /// Instances with an index of their own. They write through this journal, and leave its
+    /// recovery to these workers.
+    pub fn for_guests(&self, project: &Project, environment: &Environment) -> Result<Self> {
+        private_folder(&project.state_folder(environment))?;
+        Self::start(self.runtime.clone(), project, environment, Remedy::Restart, Some(self))
+    }
+
+    fn start(
+        runtime: Arc<Runtime>,
+        project: &Project,
+        environment: &Environment,
+        remedy: Remedy,
+        hosts: Option<&Self>,
+    ) -> Result<Self> {
         let paths = |scope| ScopePaths::new(scope, project, environment);
         paths(Scope::Mine).create()?;
         let folders = Folders {
             records: Scope::ALL.map(|scope| (scope.layer(), paths(scope).records)).into(),
-            journal: private_folder(&project.state_folder(environment).join("journal"))?,
+            journal: match hosts {
+                Some(hosts) => hosts.folders.journal.clone(),
+                None => private_folder(&project.state_folder(environment).join("journal"))?,
+            },
             cache: project.index_folder(environment)?,
         };
         let records = folders.records.iter().map(|(_, folder)| folder);
         let all =
             records.chain([&folders.journal, &folders.cache]).filter_map(|it| files::resolve(it));
         let opened = all.map(|folder| (folder.clone(), Identity::of_folder(&folder))).collect();
-        let mut owner = runtime.worker(0, &folders)?;
-        // An unfinished write may be one to the personal database.
-        let mut journals = fs::read_dir(&folders.journal).into_iter().flatten().flatten();
-        let is_unfinished = journals.any(|it| it.metadata().is_ok_and(|it| it.len() > 0));
-        let lock = is_unfinished.then(|| paths(Scope::Mine).lock()).transpose()?;
-        let unrecovered = owner.recover()?.err().map(Error::from);
-        drop(lock);
+        let seats = hosts.map_or(0, |_| GUESTS_SEATS);
+        let mut owner = runtime.worker(seats, &folders)?;
+        let unrecovered = match hosts {
+            Some(hosts) => hosts.unrecovered.clone(),
+            None => {
+                // An unfinished write may be one to the personal database.
+                let mut journals = fs::read_dir(&folders.journal).into_iter().flatten().flatten();
+                let is_unfinished = journals.any(|it| it.metadata().is_ok_and(|it| it.len() > 0));
+                let _lock = is_unfinished.then(|| paths(Scope::Mine).lock()).transpose()?;
+                owner.recover()?.err().map(Error::from)
+            }
+        };
         owner.call(|api, store| api.indexing.call_open(store, runtime.signature()))??;
         if remedy == Remedy::Rebuild {
             owner.call(|api, store| api.indexing.call_clear(store))??;
@@ -88,8 +120,8 @@ impl Workers {
             folders,
             opened,
             owner: Mutex::new(Some(owner)),
-            pool: Mutex::default(),
-            remedy: Mutex::default(),
+            pool: Mutex::new(Pool { free: Vec::new(), seats }),
+            remedy: hosts.map(|hosts| hosts.remedy.clone()).unwrap_or_default(),
             // The last owner may have left merges undone.
             worked: AtomicBool::new(true),
             unrecovered,

@@ -130,7 +130,7 @@ impl Operation for DeleteAgent {
         };
         Ok(Removal {
             kbid: self.kbid.clone(),
-            removed: delete(Scope::Mine)? || delete(Scope::Shared)?,
+            removed: (!context.is_guest() && delete(Scope::Mine)?) || delete(Scope::Shared)?,
         })
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shapes::timestamp;
 use super::{Context, Effect, Intake, Kind, Operation, now, similar};
+use crate::access::Role;
 use crate::{Error, Result, Scope};
 
 /// Stores a Markdown text that has no file.
@@ -189,6 +190,9 @@ impl Operation for Unlearn {
 
     fn run(&self, context: &Context) -> Result<Unlearned> {
         let Self { id, purge, scope } = self;
+        if *purge {
+            context.role.require(Role::Admin)?;
+        }
         let writing = context.write_to(scope_of(context, id, *scope))?;
         let wit::Unlearned { docid, title, removed } = context.workers.call(|api, store| {
             api.documents.call_unlearn(store, writing.layer, id, *purge, now())

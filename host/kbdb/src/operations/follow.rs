@@ -167,7 +167,8 @@ impl Operation for ListFollowed {
     type Output = Vec<Followed>;
 
     fn run(&self, context: &Context) -> Result<Vec<Followed>> {
-        Followed::all(context)
+        let shown = |it: Followed| Followed { location: context.shown(it.location), ..it };
+        Ok(Followed::all(context)?.into_iter().map(shown).collect())
     }
 }
 

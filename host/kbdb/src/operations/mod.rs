@@ -41,6 +41,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::access::Role;
 use crate::engine::{Context, Engine, OnProgress};
 use crate::{Code, Error, Result};
 
@@ -86,12 +87,13 @@ macro_rules! dispatch {
         /// Runs a request from the socket. Nothing if there is no such method.
         pub(crate) fn dispatch(
             engine: &Engine,
+            role: Role,
             method: &str,
             params: &str,
             on_progress: OnProgress,
         ) -> Option<Result<Box<RawValue>>> {
             match method {
-                $($operation::METHOD => Some(run::<$operation>(engine, params, on_progress)),)*
+                $($operation::METHOD => Some(run::<$operation>(engine, role, params, on_progress)),)*
                 _ => None,
             }
         }
@@ -104,7 +106,7 @@ dispatch! {
     Follow, Unfollow, ListFollowed,
     LearnSkill, ListSkills, GetSkill, RenderSkill, DeleteSkill, Promote,
     ValidateSkills, ProposeSkills, ProposeDeletion, ProposePromotion, ProposeFetch, ProposeUpdate,
-    SurveySkills,
+    SurveySkills, AdvertiseSkills,
     ListPending, Approve, Reject, ApproveVersions, TrustSkills,
     IndexSkills, ExportSkills, SyncSkills, EnableSkill, UnpackSkill, ReadSkill, RequireEnabled,
     LearnAgent, ListAgents, GetAgent, DeleteAgent,
@@ -113,9 +115,14 @@ dispatch! {
     Repair, Choose, Export, Import, Compare,
 }
 
-fn run<O: Operation>(engine: &Engine, params: &str, progress: OnProgress) -> Result<Box<RawValue>> {
+fn run<O: Operation>(
+    engine: &Engine,
+    role: Role,
+    params: &str,
+    progress: OnProgress,
+) -> Result<Box<RawValue>> {
     let operation: O = serde_json::from_str(params).map_err(|it| Error::invalid(it.to_string()))?;
-    to_raw_value(&engine.run(&operation, progress)?)
+    to_raw_value(&engine.run(&operation, role, progress)?)
         .map_err(|error| Error::new(Code::Internal, error.to_string()))
 }
 

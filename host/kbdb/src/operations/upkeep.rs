@@ -6,7 +6,9 @@ use kbdb_runtime::wit::upkeep as wit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Followed, Misplaced, Needs, Operation, Problem, Summary, convert};
+use super::{
+    Context, Effect, Followed, ListFollowed, Misplaced, Needs, Operation, Problem, Summary, convert,
+};
 use crate::{FORMAT, Result, Scope};
 
 /// Says what the database holds, and what needs attention.
@@ -46,8 +48,13 @@ impl Operation for Status {
 
     fn run(&self, context: &Context) -> Result<Statistics> {
         let status = context.workers.call(|api, store| api.upkeep.call_status(store))?;
+        // Why a file cannot be read may tell of the machine.
+        let skipped = |scope| match context.is_guest() {
+            true => Vec::new(),
+            false => context.session.sources().skipped(scope),
+        };
         Ok(Statistics {
-            path: context.project.folder().to_owned(),
+            path: context.shown(context.project.folder().to_owned()),
             format: FORMAT,
             documents: status.learned + status.followed,
             learned: status.learned,
@@ -57,8 +64,8 @@ impl Operation for Status {
             agents: status.agents,
             segments: status.segments,
             index_bytes: status.index_bytes,
-            following: Followed::all(context)?,
-            skipped: Scope::ALL.map(|scope| context.session.sources().skipped(scope)).concat(),
+            following: ListFollowed {}.run(context)?,
+            skipped: Scope::ALL.map(skipped).concat(),
             conflicts: convert(status.conflicts),
             damaged: convert(status.damaged),
         })

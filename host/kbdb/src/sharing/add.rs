@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::download::{Download, Omitted};
 use super::{address, propose};
+use crate::access::Role;
 use crate::error::Doing;
 use crate::operations::{Fetch, Problem, Proposal};
 use crate::skills::folder;
@@ -24,6 +25,7 @@ pub struct Add {
 
 /// Downloads skills from a git repository, and proposes to register them.
 pub fn add(database: &Database, add: &Add) -> Result<Proposal> {
+    database.role().require(Role::Owner)?;
     let Add { url, sub_path, reference, name, scope } = add.clone();
     let source = address::source(&Fetch { url, sub_path, reference, ..Fetch::default() })?;
     let download = Download::of(&source)?;

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::checkout::Checkout;
 use super::git;
 use super::people::{self, Sharer};
+use crate::access::Role;
 use crate::operations::{
     GetSkill, Proposal, Registered, Skill, Source, SurveySkills, Surveyed, Ticket, UnpackSkill,
     Unpacked,
@@ -87,6 +88,7 @@ impl Commons {
         name: Option<String>,
         scope: Scope,
     ) -> Result<Proposal> {
+        database.role().require(Role::Owner)?;
         self.check_is_apart(database, scope)?;
         let (_scratch, Unpacked { name: there, kbid, path }) = self.unpack(skill)?;
         Remotes::remember(&self.environment, &self.location)?;

@@ -21,6 +21,7 @@ pub use update::{Update, update};
 
 use std::path::Path;
 
+use crate::access::Role;
 use crate::operations::{Approve, Approved, Fetch, Proposal, ProposeSkills, Reject, Ticket};
 use crate::{Code, Database, Error, Result, Scope, files};
 
@@ -39,6 +40,10 @@ pub fn decide(database: &Database, proposal: &Proposal, consent: Consent) -> Res
 /// Carries out a proposal that a person has agreed to.
 pub fn approve(database: &Database, id: &str) -> Result<Approved> {
     let mut approved = database.run(&Approve { id: id.to_owned() })?;
+    // No guest makes this machine call an address.
+    if database.role() != Role::Owner {
+        return Ok(approved);
+    }
     if let Some(request) = &approved.fetch {
         check_is_as_shown(request)?;
         approved.skipped.extend(fetch(request, database.environment())?.skipped);

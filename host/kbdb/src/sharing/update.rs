@@ -6,6 +6,7 @@ use tempfile::TempDir;
 
 use super::download::{Download, Omitted};
 use super::{Commons, Consent, decide, declined, git};
+use crate::access::Role;
 use crate::operations::{
     Fetch, Proposal, ProposeUpdate, Resolution, SkillUpdate, Source, SurveySkills, Surveyed,
     UpdateStatus,
@@ -38,6 +39,7 @@ struct Repository {
 
 /// A skill that fails is reported, and the others go on.
 pub fn update(database: &Database, request: &Update, consent: Consent) -> Result<Vec<SkillUpdate>> {
+    database.role().require(Role::Owner)?;
     let survey = SurveySkills { skill: request.skill.clone(), scope: request.scope, sourced: true };
     let sourced = |mut skill: Surveyed| Some((skill.source.take()?, skill));
     let mut skills: Vec<_> = database.run(&survey)?.into_iter().filter_map(sourced).collect();

@@ -26,6 +26,10 @@ pub struct Preferences {
 impl Context<'_> {
     /// Only the owner writes them, so it reads them once.
     pub(crate) fn preferences(&self) -> Result<Preferences> {
+        if self.is_guest() {
+            // Guests get the project's skills as they are, and have no client's folder to guard.
+            return Ok(Preferences { trusted: true, ..Preferences::default() });
+        }
         let mut cached = self.session.preferences.lock();
         let preferences = cached.take().map_or_else(|| read_state(&self.preferences_file()), Ok)?;
         Ok(cached.insert(preferences).clone())

@@ -9,6 +9,7 @@ mod folders;
 mod hints;
 mod paths;
 mod reading;
+mod remote;
 mod schema;
 mod skill_files;
 mod skills;
@@ -73,6 +74,8 @@ pub struct Tools(Vec<Entry>);
 pub struct Entry {
     definition: model::Tool,
     impact: Impact,
+    /// Parameters that this server does not take.
+    withheld: &'static [&'static str],
     call: fn(JsonObject, &Finder) -> Result<Reply>,
 }
 
@@ -98,7 +101,11 @@ impl Tools {
             Entry::of::<agents::GetAgent>(),
             Entry::of::<agents::DeleteAgent>(),
         ];
-        entries.retain(|entry| access == Access::ReadWrite || !entry.writes());
+        match access {
+            Access::ReadOnly => entries.retain(|entry| !entry.writes()),
+            Access::ReadWrite => {}
+            Access::Remote(role) => entries.retain_mut(|entry| remote::offer(entry, role)),
+        }
         Self(entries)
     }
 
@@ -142,7 +149,7 @@ impl Entry {
             impact => annotations.destructive(impact == Impact::Alters),
         };
         let definition = model::Tool::new(T::NAME, description, input).annotate(annotations);
-        Self { definition, impact: T::IMPACT, call: call::<T> }
+        Self { definition, impact: T::IMPACT, withheld: &[], call: call::<T> }
     }
 
     pub fn writes(&self) -> bool {
@@ -150,6 +157,10 @@ impl Entry {
     }
 
     pub fn call(&self, arguments: JsonObject, find: &Finder) -> Result<Reply> {
+        let is_given = |name: &&&str| arguments.get(**name).is_some_and(|it| !it.is_null());
+        if let Some(name) = self.withheld.iter().find(is_given) {
+            return Err(Error::invalid(format!("this server takes no `{name}`")));
+        }
         (self.call)(arguments, find)
     }
 }

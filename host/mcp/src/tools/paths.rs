@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kbdb::access::Role;
 use kbdb::{Code, Database, Error, Result, files};
 use percent_encoding::percent_decode_str;
 
@@ -88,5 +89,5 @@ pub fn source(database: &Database, id: String) -> String {
     let (project, path) = (database.project(), Path::new(&id));
     let is_path = path.is_absolute() || path.starts_with(".");
     let source = || project.source_of(&project.root().join(path), database.environment());
-    is_path.then(source).flatten().unwrap_or(id)
+    (is_path && database.role() == Role::Owner).then(source).flatten().unwrap_or(id)
 }

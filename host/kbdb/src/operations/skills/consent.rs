@@ -324,7 +324,8 @@ fn shown(context: &Context, skill: &Entry) -> Result<ProposedSkill> {
             .map(|it| encoding_rs::UTF_8.decode(&it.bytes).0.into_owned())
             .unwrap_or_default(),
         files: files.iter().map(ListedFile::from).collect(),
-        destination: catalogue::location(context, skill).unwrap_or(context.paths(scope).records),
+        destination: context
+            .shown(catalogue::location(context, skill).unwrap_or(context.paths(scope).records)),
         diff: String::new(),
     })
 }

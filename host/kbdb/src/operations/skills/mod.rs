@@ -1,6 +1,7 @@
 //! Skills. A `skill` is a kbid or a name. Of those that share a name, a personal one answers to it
 //! before the project's, a stored one before a followed one, and a newer before an older.
 
+mod advertise;
 mod consent;
 mod contents;
 mod enabled;
@@ -13,6 +14,7 @@ mod shapes;
 mod survey;
 mod update;
 
+pub use advertise::*;
 pub use consent::*;
 pub use contents::*;
 pub use enabled::*;

@@ -248,7 +248,7 @@ impl Draft {
             skill,
             text: candidate.main.1,
             files: self.files.iter().map(ListedFile::from).collect(),
-            destination: context.paths(scope).records,
+            destination: context.shown(context.paths(scope).records),
             diff: old_files.map(|old| merge::diff(&old, &self.files)).unwrap_or_default(),
         };
         Ok((proposed, self))

@@ -202,7 +202,8 @@ impl Operation for GetSkill {
         let folder = || -> Result<_> {
             let answering = catalogue::find(context, &name, None)?;
             let is_visible = (answering.layer, &answering.kbid) == (skill.layer, &kbid)
-                && !context.preferences()?.disabled.contains(&name);
+                && !context.preferences()?.disabled.contains(&name)
+                && !context.is_guest();
             Ok(FolderDetails {
                 scope: catalogue::scope(&skill),
                 created_at: timestamp(skill.created_at),

@@ -12,6 +12,7 @@ pub use repair::*;
 
 use data_encoding::BASE64;
 use kbdb_runtime::wit::transfer::Key;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Context;
@@ -27,11 +28,11 @@ pub struct RecordCopy {
 }
 
 /// In JSON, `{"text":…}`, or `{"base64":…}` for what is not plain text.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "Encoded", try_from = "Encoded")]
 pub struct Bytes(pub Vec<u8>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Encoded {
     Text(String),

@@ -1,0 +1,25 @@
+//! The HTTP API. One table of endpoints makes both its router and its OpenAPI document.
+
+mod endpoint;
+mod openapi;
+mod operations;
+mod vaults;
+
+pub use endpoint::Endpoint;
+
+use std::sync::Arc;
+
+use axum::Router;
+
+use crate::Site;
+
+pub fn router() -> Router<Arc<Site>> {
+    endpoints().into_iter().fold(Router::new(), |router, endpoint| endpoint.add_to(router))
+}
+
+fn endpoints() -> Vec<Endpoint> {
+    [openapi::endpoints(), vaults::endpoints(), operations::endpoints()]
+        .into_iter()
+        .flatten()
+        .collect()
+}

@@ -1,0 +1,108 @@
+//! The operations that take no local path, each under its name on the socket, with the same JSON.
+
+use axum::Json;
+use axum::extract::rejection::JsonRejection;
+use axum::http::Method;
+use kbdb::Error;
+use kbdb::access::Role;
+use kbdb::operations::*;
+use schemars::{JsonSchema, schema_for};
+
+use super::Endpoint;
+use crate::{Caller, Result};
+
+pub fn endpoints() -> Vec<Endpoint> {
+    vec![
+        plain::<Search>(),
+        plain::<Rank>(),
+        plain::<Analyze>(),
+        plain::<Recall>(),
+        plain::<Index>(),
+        plain::<Uses>(),
+        plain::<LearnNote>(),
+        plain::<LearnRows>(),
+        checked(require_expectation),
+        plain::<History>(),
+        plain::<Unlearn>(),
+        plain::<Promote>(),
+        plain::<ListFollowed>(),
+        plain::<RouteSkill>(),
+        plain::<LearnSkill>(),
+        plain::<ListSkills>(),
+        plain::<SurveySkills>(),
+        plain::<AdvertiseSkills>(),
+        plain::<IndexSkills>(),
+        plain::<GetSkill>(),
+        plain::<ReadSkill>(),
+        plain::<RenderSkill>(),
+        plain::<DeleteSkill>(),
+        plain::<EnableSkill>(),
+        plain::<ProposeDeletion>(),
+        plain::<ProposePromotion>(),
+        plain::<ListPending>(),
+        endpoint::<Approve, _>(approve),
+        plain::<Reject>(),
+        plain::<ApproveVersions>(),
+        plain::<TrustSkills>(),
+        plain::<LearnAgent>(),
+        plain::<ListAgents>(),
+        plain::<GetAgent>(),
+        plain::<DeleteAgent>(),
+        plain::<ListPrompts>(),
+        plain::<RenderPrompt>(),
+        plain::<Seed>(),
+        plain::<Status>(),
+        plain::<Check>(),
+        plain::<Rebuild>(),
+        plain::<Compact>(),
+        plain::<Gc>(),
+    ]
+}
+
+trait Served: Operation<Output: JsonSchema + Send> + JsonSchema + Send + 'static {}
+
+impl<O: Operation<Output: JsonSchema + Send> + JsonSchema + Send + 'static> Served for O {}
+
+fn plain<O: Served>() -> Endpoint {
+    checked::<O>(|_| Ok(()))
+}
+
+fn checked<O: Served>(check: fn(&O) -> kbdb::Result<()>) -> Endpoint {
+    endpoint::<O, _>(move |caller: Caller, operation: Result<Json<O>, JsonRejection>| async move {
+        let Json(operation) = operation?;
+        check(&operation)?;
+        caller.run(operation).await.map(Json)
+    })
+}
+
+fn endpoint<O: Served, T: 'static>(
+    handler: impl axum::handler::Handler<T, std::sync::Arc<crate::Site>>,
+) -> Endpoint {
+    let path = format!("/api/v1/vaults/{{vault}}/operations/{}", O::METHOD);
+    let schema = schema_for!(O);
+    let about = schema.get("description").and_then(|it| it.as_str()).unwrap_or_default();
+    let sentence = about.split_inclusive(". ").next().unwrap_or_default();
+    Endpoint::new(O::METHOD, Method::POST, path, handler)
+        .summary(sentence.trim().replace('\n', " "))
+        .needs(Role::needed_for::<O>())
+        .takes::<O>()
+        .gives::<O::Output>()
+}
+
+/// Several people use a server, and none may overwrite what they have not seen.
+fn require_expectation(revise: &Revise) -> kbdb::Result<()> {
+    match revise.append || revise.expect.as_ref().is_some_and(|it| !it.is_empty()) {
+        true => Ok(()),
+        false => Err(Error::invalid("missing field `expect`, which guards others' changes")
+            .hint("pass the `revision` that you read; only an append needs none")),
+    }
+}
+
+/// What the owner approves may include a download, which is not the engine's to make.
+async fn approve(
+    caller: Caller,
+    operation: Result<Json<Approve>, JsonRejection>,
+) -> Result<Json<Approved>> {
+    let Json(Approve { id }) = operation?;
+    caller.work(move |database| kbdb::sharing::approve(database, &id)).await.map(Json)
+}

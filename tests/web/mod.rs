@@ -1,0 +1,5 @@
+//! `kbdb serve`.
+
+mod privacy;
+#[allow(dead_code)]
+mod served;
