@@ -115,7 +115,7 @@ fn frontmatter(text: &str) -> Option<(std::ops::Range<usize>, usize)> {
 }
 
 /// A `SKILL.md` that is valid by the specification, for a skill that has none.
-pub fn generate(skill: &SkillDefinition) -> File {
+pub fn generate(skill: &SkillDefinition, mut metadata: Vec<(&str, String)>) -> String {
     let first_line =
         skill.body.lines().map(|it| it.trim_matches(['#', ' ', '\t'])).find(|it| !it.is_empty());
     let description = Some(skill.description.trim()).filter(|it| !it.is_empty()).or(first_line);
@@ -128,10 +128,15 @@ pub fn generate(skill: &SkillDefinition) -> File {
     let arguments = skill.all_arguments();
     if !arguments.is_empty() {
         let arguments = serde_json::to_string(&arguments).expect("strings serialise");
-        text += &format!("metadata:\n  parameters: {}\n", yaml::quoted(&arguments));
+        metadata.push(("parameters", arguments));
     }
-    let bytes = format!("{text}---\n\n{}", skill.body).into_bytes();
-    File { path: SKILL_MD.into(), executable: false, bytes }
+    if !metadata.is_empty() {
+        text += "metadata:\n";
+    }
+    for (key, value) in metadata {
+        text += &format!("  {key}: {}\n", yaml::quoted(&value));
+    }
+    format!("{text}---\n\n{}", skill.body)
 }
 
 /// Quotes a name that some YAML parser would take for a number, a date or a truth value.

@@ -8,6 +8,7 @@ pub mod manifest;
 pub mod metadata;
 pub mod provenance;
 mod review;
+mod sketch;
 mod yaml;
 
 use rustc_hash::FxHashSet;
@@ -15,8 +16,9 @@ use rustc_hash::FxHashSet;
 use super::skills::{self, SkillDefinition};
 use crate::Worker;
 use crate::api::folders::{
-    Candidate, Dependency, Details, File, Folder, FollowedFolder, Guest, Review,
+    Candidate, Dependency, Details, File, Folder, FollowedFolder, Guest, Review, Sketched, Trigger,
 };
+use crate::api::skills::Skill;
 use crate::error::Result;
 use crate::id::Id;
 use crate::index::segment::Class;
@@ -28,6 +30,10 @@ use main_file::{MainFile, SKILL_MD};
 use review::{Reviewed, review};
 
 impl Guest for Worker {
+    fn sketch(skill: Skill, trigger: Trigger, tags: Vec<String>) -> Result<Sketched> {
+        sketch::sketch(skill, trigger, &tags)
+    }
+
     fn inspect(folders: Vec<Folder>) -> Vec<Review> {
         let inspect = |folder| {
             let mut findings = Vec::new();
@@ -101,10 +107,9 @@ impl Guest for Worker {
         if metadata.examples.is_empty() {
             metadata.examples = instructions::examples(&body);
         }
-        let mentions = instructions::mentions(&body).into_iter().filter(|it| *it != name);
         Ok(Details {
             metadata: metadata.into(),
-            dependencies: mentions.map(dependency).collect::<Result<_>>()?,
+            dependencies: dependencies(&name, &body)?,
             files: files.into_iter().map(Into::into).collect(),
             provenance: source.map(Into::into),
         })
@@ -120,7 +125,10 @@ impl Guest for Worker {
         if definition.files.is_empty() || (for_agents && !has_skill_md) {
             match files.iter_mut().find(|file| file.path.eq_ignore_ascii_case(SKILL_MD)) {
                 Some(misspelt) => misspelt.path = SKILL_MD.into(),
-                None => files.push(main_file::generate(&definition)),
+                None => {
+                    let bytes = main_file::generate(&definition, Vec::new()).into_bytes();
+                    files.push(File { path: SKILL_MD.into(), executable: false, bytes });
+                }
             }
         }
         Ok(files)
@@ -130,6 +138,10 @@ impl Guest for Worker {
         let fields = yaml::Node::parse(MainFile::new(SKILL_MD, &skill_md).ok()?.yaml()?).ok()?;
         Some(fields.to_json()).filter(|json| json.is_object()).map(|json| json.to_string())
     }
+}
+
+fn dependencies(own_name: &str, body: &str) -> Result<Vec<Dependency>> {
+    instructions::mentions(body).into_iter().filter(|it| it != own_name).map(dependency).collect()
 }
 
 /// A skill of that name, or else a document with that title or file name.

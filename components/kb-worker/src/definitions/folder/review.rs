@@ -90,7 +90,7 @@ fn prose(fields: &Node, yaml: &str, key: &str) -> Option<String> {
 }
 
 /// The written name in kebab-case.
-fn name_of(written: &str) -> Result<String, String> {
+pub fn name_of(written: &str) -> Result<String, String> {
     if written.contains(['/', '\\']) || written.starts_with("..") || written == "." {
         return Err(format!("the name {written:?} is a path"));
     }
