@@ -4,6 +4,7 @@ mod filters;
 mod forgiving;
 mod paging;
 mod questions;
+mod settings;
 mod snippets;
 mod syntax;
 mod terms;

@@ -84,6 +84,27 @@ fn an_adopted_and_renamed_skill_merges_again_and_again() {
 }
 
 #[test]
+fn a_teammate_merges_the_lines_of_an_adopted_skill_that_another_edited() {
+    let (sharer, kb, teammate) = (writer("tidy", STEPS), Sandbox::bare(), Sandbox::empty());
+    let commons = text(&kb.outside("commons"));
+    fs::create_dir(&commons).unwrap();
+    agreed(&sharer, &["share", "tidy", "--to", &commons]);
+    agreed(&kb, &["adopt", "tidy", "--from", &commons]);
+    reword(&kb, "tidy", "one", "mine");
+    kb.json(&["gc"]);
+    for (path, bytes) in files_below(&kb.root().join(".kbdb")) {
+        teammate.write(path.strip_prefix(kb.root()).unwrap(), bytes);
+    }
+    // A folder is read only by somebody who took a skill from it.
+    agreed(&teammate, &["adopt", "tidy", "--from", &commons, "--scope", "mine", "--as", "own"]);
+    reword(&sharer, "tidy", "five", "fifth");
+    agreed(&sharer, &["share", "tidy", "--to", &commons]);
+    let report = update(&teammate, &["tidy"]);
+    assert_holds(&report, json!({"status": "updated", "merged": ["SKILL.md"]}));
+    assert_eq!(main_file(&teammate, "tidy"), steps("tidy", &[("one", "mine"), ("five", "fifth")]));
+}
+
+#[test]
 fn a_conflict_changes_nothing_until_a_flag_chooses_a_side() {
     let kb = Sandbox::bare();
     let upstream = Repository::tidy(&kb);

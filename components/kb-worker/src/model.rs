@@ -48,6 +48,8 @@ pub struct SkillOutline {
     pub files: Vec<Id>,
     /// A file is missing or damaged.
     pub is_incomplete: bool,
+    /// No model should choose it.
+    pub is_manual: bool,
     /// The URL that it came from, or the folder in which it is followed.
     pub source: Option<String>,
     /// The definition of a followed skill, which has no record, without its body.

@@ -7,9 +7,11 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
+    let mut before = ' ';
     text.nfkd()
         .default_case_fold()
-        .filter(|&c| !is_accent(c) && !is_invisible(c) && !c.is_whitespace())
+        .filter(|&c| is_letter_of_its_own(std::mem::replace(&mut before, c), c) || !is_accent(c))
+        .filter(|&c| !is_invisible(c) && !c.is_whitespace())
         .map(without_stroke)
         .nfc()
         .collect()
@@ -24,6 +26,11 @@ fn is_accent(c: char) -> bool {
         | '\u{0591}'..='\u{05BD}' | '\u{05BF}' | '\u{05C1}'..='\u{05C2}' | '\u{05C7}'
         // Arabic vowel signs and the tatweel
         | '\u{064B}'..='\u{065F}' | '\u{0670}' | '\u{0640}')
+}
+
+/// Nobody writes `й` or `ї` without its mark.
+fn is_letter_of_its_own(letter: char, mark: char) -> bool {
+    matches!((letter, mark), ('и', '\u{0306}') | ('і', '\u{0308}'))
 }
 
 /// The soft hyphen, joiners and variation selectors, which sit unseen inside words.

@@ -3,17 +3,19 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use kbdb_query::analysis::{Analysed, Occurrence};
+use kbdb_query::{Prefix, Role, Tokeniser};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Analysed, Occurrence};
+use crate::language::Language;
 use crate::scan::{Chunk, chunks};
-use crate::terms::{self, Role};
+use crate::{prefix, terms};
 
 /// Keeps the lexicon near 20 MB.
 const MAX_TOKENS: usize = 500_000;
 
-#[derive(Default)]
 pub struct Lexicon {
+    language: Language,
     /// Most chunks fit a number, which is far quicker to hash and compare than text.
     short_chunks: FxHashMap<(u64, u64), Range<u32>>,
     long_chunks: FxHashMap<Box<str>, Range<u32>>,
@@ -27,32 +29,43 @@ pub struct Lexicon {
 const UNPLACED: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-pub struct Token {
+struct Token {
     /// The term's number in the lexicon.
-    pub term: u32,
-    pub role: Role,
+    term: u32,
+    role: Role,
     start: u16,
     end: u16,
 }
 
-impl Lexicon {
-    /// Call only between requests: it changes the numbers of terms.
-    pub fn forget_if_full(&mut self) {
-        if self.tokens.len() + self.short_chunks.len() + self.long_chunks.len() > MAX_TOKENS {
-            *self = Self::default();
+impl Tokeniser for Lexicon {
+    fn tokens(&mut self, text: &str) -> Vec<kbdb_query::Token> {
+        self.forget_if_full();
+        let mut tokens = Vec::new();
+        for chunk in chunks(text) {
+            let (base, range) = (chunk.range.start, self.token_range(text, &chunk));
+            tokens.extend(self.tokens[range].iter().map(|token| kbdb_query::Token {
+                term: self.terms[token.term as usize].clone(),
+                role: token.role,
+                range: base + usize::from(token.start)..base + usize::from(token.end),
+            }));
         }
+        tokens
     }
 
-    pub fn term(&self, number: u32) -> &str {
-        &self.terms[number as usize]
+    fn prefix(&mut self, start: &str) -> Option<Prefix> {
+        prefix::prefix(start, &self.language)
     }
 
-    pub fn tokens(&mut self, text: &str, chunk: &Chunk) -> &[Token] {
-        let range = self.token_range(text, chunk);
-        &self.tokens[range]
+    fn languages(&self) -> Vec<String> {
+        Language::names().map(String::from).collect()
     }
 
-    pub fn analyse(&mut self, texts: &[String]) -> Analysed {
+    fn stop_words(&self) -> Vec<String> {
+        self.language.stop_words()
+    }
+
+    fn analyse(&mut self, texts: &[String]) -> Analysed {
+        self.forget_if_full();
         let mut used = Vec::new();
         let mut tokens = Vec::with_capacity(texts.iter().map(String::len).sum::<usize>() / 4);
         let mut ends = Vec::with_capacity(texts.len());
@@ -73,11 +86,12 @@ impl Lexicon {
         for &term in &used {
             self.places[term as usize] = UNPLACED;
         }
-        let terms = used.iter().map(|&term| self.term(term).to_owned()).collect();
+        let terms = used.iter().map(|&term| String::from(&*self.terms[term as usize])).collect();
         Analysed { terms, tokens, ends }
     }
 
-    pub fn locate(&mut self, texts: &[String], terms: &[String]) -> Vec<Vec<Occurrence>> {
+    fn locate(&mut self, texts: &[String], terms: &[String]) -> Vec<Vec<Occurrence>> {
+        self.forget_if_full();
         let wanted: Vec<u32> = terms.iter().map(|term| self.number(term)).collect();
         for (place, &term) in wanted.iter().enumerate() {
             self.places[term as usize] = place as u32;
@@ -92,6 +106,20 @@ impl Lexicon {
             self.places[term as usize] = UNPLACED;
         }
         found
+    }
+}
+
+impl Lexicon {
+    pub fn new(language: Language) -> Self {
+        let (short_chunks, long_chunks, tokens, numbers, terms, places) = Default::default();
+        Self { language, short_chunks, long_chunks, tokens, numbers, terms, places }
+    }
+
+    /// It changes the numbers of terms.
+    fn forget_if_full(&mut self) {
+        if self.tokens.len() + self.short_chunks.len() + self.long_chunks.len() > MAX_TOKENS {
+            *self = Self::new(self.language.clone());
+        }
     }
 
     fn placed_terms_in(&mut self, text: &str, initials: &[bool; 256]) -> Vec<Occurrence> {
@@ -136,7 +164,8 @@ impl Lexicon {
     fn learn(&mut self, text: &str, chunk: &Chunk) -> Range<u32> {
         let (short, text) = (packed(text, chunk), &text[chunk.range.clone()]);
         let first = self.tokens.len() as u32;
-        for terms::Token { term, role, range } in terms::tokens(text, chunk.script) {
+        for terms::Token { term, role, range } in terms::tokens(text, chunk.script, &self.language)
+        {
             let term = self.number(&term);
             self.tokens.push(Token {
                 term,
@@ -153,7 +182,7 @@ impl Lexicon {
         range
     }
 
-    pub fn number(&mut self, term: &str) -> u32 {
+    fn number(&mut self, term: &str) -> u32 {
         if let Some(&number) = self.numbers.get(term) {
             return number;
         }
@@ -189,7 +218,7 @@ mod tests {
         let texts = ["Dying yearly, getUser --force Élan C++ abcdefghijklmnopq abcdefghijklmnop \
                       abcdefghi abcdefgh Users user"
             .to_owned()];
-        let mut lexicon = Lexicon::default();
+        let mut lexicon = Lexicon::new(Language::english());
         let Analysed { terms, tokens, .. } = lexicon.analyse(&texts);
         assert_eq!(terms.iter().filter(|term| term.starts_with("abc")).count(), 4);
         for (number, term) in (0..).zip(&terms) {

@@ -6,25 +6,14 @@
 
 use std::ops::Range;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use kbdb_query::Role;
 
 use crate::fold::fold;
+use crate::language::Language;
 use crate::scan::{Script, is_mark};
 
 /// Longer terms are cut, on the side of both text and query.
 pub const MAX_TERM_BYTES: usize = 96;
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Role {
-    /// Takes the next position: a word, or a character of a script without spaces.
-    Word,
-    /// A part of a camelCase word.
-    Hump,
-    /// An identifier or a path with its punctuation, or two neighbours in a path.
-    Whole,
-    /// Neighbouring characters of a script without spaces.
-    Gram,
-}
 
 pub struct Token {
     pub term: String,
@@ -34,10 +23,10 @@ pub struct Token {
 }
 
 /// The tokens in order of position. At each position the [`Role::Word`] comes first.
-pub fn tokens(chunk: &str, script: Script) -> Vec<Token> {
+pub fn tokens(chunk: &str, script: Script, language: &Language) -> Vec<Token> {
     let mut tokens = Vec::new();
     match script {
-        Script::Spaced => path_tokens(chunk, &mut tokens),
+        Script::Spaced => path_tokens(chunk, language, &mut tokens),
         Script::Syllabic => gram_tokens(chunk, 2, &mut tokens),
         Script::Unspaced => gram_tokens(chunk, 3, &mut tokens),
     }
@@ -51,15 +40,15 @@ fn push(tokens: &mut Vec<Token>, mut term: String, role: Role, range: Range<usiz
     }
 }
 
-fn path_tokens(chunk: &str, tokens: &mut Vec<Token>) {
+fn path_tokens(chunk: &str, language: &Language, tokens: &mut Vec<Token>) {
     let sigil = chunk.len() - chunk.trim_start_matches(['-', '@']).len();
     let identifiers = split(chunk, sigil..chunk.len(), b"./:");
     for (i, identifier) in identifiers.iter().enumerate() {
         let words = split(chunk, identifier.clone(), b"-_");
         for (j, word) in words.iter().enumerate() {
-            push(tokens, stem(&chunk[word.clone()]), Role::Word, word.clone());
-            for hump in humps(chunk, word.clone()) {
-                push(tokens, stem(&chunk[hump.clone()]), Role::Hump, hump);
+            push(tokens, language.stem(&chunk[word.clone()]), Role::Word, word.clone());
+            for hump in humps(chunk, word.clone(), language) {
+                push(tokens, language.stem(&chunk[hump.clone()]), Role::Hump, hump);
             }
             if j > 0 {
                 continue;
@@ -93,7 +82,7 @@ fn split(chunk: &str, range: Range<usize>, separators: &[u8]) -> Vec<Range<usize
 
 /// The parts of `getUserById`, `HTTPServer` or `utf8Decode`, or the singular in `PDFs`. A plain word
 /// has none.
-fn humps(chunk: &str, word: Range<usize>) -> Vec<Range<usize>> {
+fn humps(chunk: &str, word: Range<usize>, language: &Language) -> Vec<Range<usize>> {
     let text = &chunk[word.clone()];
     if !text.chars().skip(1).any(char::is_uppercase) {
         return Vec::new();
@@ -102,7 +91,7 @@ fn humps(chunk: &str, word: Range<usize>) -> Vec<Range<usize>> {
         && acronym.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
     {
         // The stemmer takes the `s` off only some of these.
-        let differs = stem(acronym) != stem(text);
+        let differs = language.stem(acronym) != language.stem(text);
         return Vec::from_iter(differs.then_some(word.start..word.end - 1));
     }
     let letters: Vec<_> = text.char_indices().filter(|&(_, c)| !is_mark(c)).collect();
@@ -120,14 +109,6 @@ fn humps(chunk: &str, word: Range<usize>) -> Vec<Range<usize>> {
     }
     starts.push(word.end);
     starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
-}
-
-pub fn stem(word: &str) -> String {
-    let folded = fold(word);
-    if folded.len() > 2 && folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return Stemmer::create(Algorithm::English).stem(&folded).into_owned();
-    }
-    folded
 }
 
 fn gram_tokens(chunk: &str, gram: usize, tokens: &mut Vec<Token>) {
@@ -161,7 +142,7 @@ mod tests {
     fn check(text: &str, expected: &str) {
         let mut shown = String::new();
         for chunk in chunks(text) {
-            for token in tokens(&text[chunk.range], chunk.script) {
+            for token in tokens(&text[chunk.range], chunk.script, &Language::english()) {
                 shown.push(if token.role == Role::Word { ' ' } else { '|' });
                 shown.push_str(&token.term);
             }

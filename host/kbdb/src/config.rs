@@ -1,8 +1,10 @@
 //! `.kbdb/config.toml`. It may come from a clone, so it names nothing outside the project.
 
 mod merge;
+mod search;
 
 pub(crate) use merge::merge;
+pub(crate) use search::SearchSettings;
 
 use std::path::{Component, Path, PathBuf};
 
@@ -21,6 +23,7 @@ pub(crate) struct Config {
     /// The default skills that were installed once, and so are not installed again.
     pub seeded: Vec<String>,
     pub follow: Vec<FollowedPath>,
+    pub search: SearchSettings,
     path: PathBuf,
     /// Keeps comments, and the keys of later versions.
     document: DocumentMut,
@@ -32,6 +35,8 @@ struct Fields {
     seeded: Vec<String>,
     #[serde(default)]
     follow: Vec<FollowedPath>,
+    #[serde(default)]
+    search: SearchSettings,
 }
 
 /// A folder or file that is searched where it is.
@@ -82,12 +87,13 @@ impl Config {
         let document = text.parse::<DocumentMut>().map_err(|error| damaged(error.to_string()))?;
         let format = document.get("format").and_then(Item::as_integer);
         check_format(format.ok_or_else(|| damaged("it needs `format = NUMBER`".into()))?)?;
-        let Fields { seeded, follow } = toml_edit::de::from_str(text)
+        let Fields { seeded, follow, search } = toml_edit::de::from_str(text)
             .map_err(|error: toml_edit::de::Error| damaged(error.to_string()))?;
         if let Some(FollowedPath { path, .. }) = follow.iter().find(|it| !stays_inside(&it.path)) {
             return Err(damaged(format!("the followed path {path:?} leaves the project")));
         }
-        Ok(Self { seeded, follow, path, document })
+        search.check().map_err(damaged)?;
+        Ok(Self { seeded, follow, search, path, document })
     }
 
     /// As it was read.

@@ -1,5 +1,6 @@
 //! The worker's instance, joined to its storage and its analyser.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
 use wasmtime::Store;
@@ -121,12 +122,12 @@ impl Runtime {
     }
 
     /// No other running worker of the same database may have this `number`.
-    pub fn worker(&self, number: u32, folders: &Folders) -> Result<Worker, Fault> {
+    pub fn worker(&self, number: u32, folders: &Folders, analyser_settings: BTreeMap<String, String>) -> Result<Worker, Fault> {
         let swapped = self.swapped.as_ref().map(|(it, folders)| Storage::new(it, number, folders));
         let built_in = Storage::new(&self.storage, number, folders)?;
         let imports = Imports {
             storages: Storages { built_in, swapped: swapped.transpose()? },
-            analyser: Analyser::new(&self.analyser, number)?,
+            analyser: Analyser::new(&self.analyser, number, analyser_settings)?,
         };
         let (mut store, instance) = self.worker.start(number, &[], imports)?;
         let world = self.exports.load(&mut store, &instance);

@@ -130,6 +130,7 @@ fn summary(document: Document) -> SkillSummary {
         arguments: arguments.into_iter().flatten().map(Into::into).collect(),
         is_folder: outline.is_some_and(|it| !it.files.is_empty()),
         incomplete: outline.is_some_and(|it| it.is_incomplete),
+        is_manual: outline.is_some_and(|it| it.is_manual),
         source: outline.and_then(|it| it.source.clone()),
         name: document.about.title,
         description: document.about.description,
@@ -176,6 +177,7 @@ impl SkillDefinition {
             profile,
             files: self.files.iter().filter_map(Listed::id).collect(),
             is_incomplete: files.len() < self.files.len(),
+            is_manual: self.metadata.as_ref().is_some_and(Metadata::is_manual),
             source,
             followed,
         };

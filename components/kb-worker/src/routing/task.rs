@@ -71,6 +71,7 @@ impl<'a> Task<'a> {
                 weight,
                 floor: 0.0,
                 within: None,
+                synonym_of: None,
             })
         });
         let terms: Vec<_> = terms.collect();

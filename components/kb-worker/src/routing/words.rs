@@ -6,27 +6,17 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{self, Analysed};
 
-/// English words that say nothing of a subject. They are rare in terse descriptions, so their
-/// frequency would not show that.
-const STOP_WORDS: &str = "a about above after again against all am an and any are aren as at be \
-    because been before being below between both but by can could d did didn do does doesn doing \
-    don down during each few for from further had has have having he her here hers herself him \
-    himself his how i if in into is isn it its itself just ll m may me might more most must my \
-    myself no nor not of off on once only or other ought our ours ourselves out over own please re \
-    s same shall should so some such t than that the their theirs them themselves then there these \
-    they this those through to too under until up ve very was we were what when where which while \
-    who whom why will with would you your yours yourself yourselves";
-
 /// What may stand between a verb and its object, as in "merge these two files".
 const DETERMINERS: &str = "a all an another any both each every few her his its many multiple my \
     our several some that the their these this those three two your";
 
-static STOP_SPELLINGS: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| STOP_WORDS.split(' ').collect());
+/// Stop words are rare in terse descriptions, so their frequency would not show what they are.
+static STOP_SPELLINGS: LazyLock<FxHashSet<String>> =
+    LazyLock::new(|| analysis::stop_words().into_iter().collect());
 
 thread_local! {
     static DETERMINER_TERMS: FxHashSet<String> = terms_of(DETERMINERS);
-    static STOP_TERMS: FxHashSet<String> = terms_of(STOP_WORDS);
+    static STOP_TERMS: FxHashSet<String> = terms_of(&analysis::stop_words().join(" "));
 }
 
 pub fn is_stop_word(term: &str) -> bool {

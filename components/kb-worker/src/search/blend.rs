@@ -21,8 +21,8 @@ pub struct Blend<'a> {
 
 impl<'a> Blend<'a> {
     pub fn new(similarity: &'a Similarity, query: &Query) -> Self {
-        let admits_others =
-            query.nodes.iter().all(|node| matches!(node, Node::Term(_) | Node::Any(_)));
+        let admits_others = super::synonyms::typed_nodes(query)
+            .all(|node| matches!(node, Node::Term(_) | Node::Any(_)));
         Self { similarity, admits_others, near: Vec::new() }
     }
 

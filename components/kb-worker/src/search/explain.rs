@@ -28,7 +28,7 @@ pub fn add_terms(index: &Index, query: &Query, lists: &Lists, page: &mut [Ranked
                 {
                     let weight = term.floor + term.weight * saturation;
                     parts.get_or_insert_default().push(Part {
-                        cause: Cause::Term,
+                        cause: term.synonym_of.as_ref().map_or(Cause::Term, |_| Cause::Synonym),
                         terms: vec![format!("{}{}", term.text, if term.prefix { "*" } else { "" })],
                         score: lists.idf(place) * (bm25::K1 + 1.0) * weight,
                     });

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::unpack;
+use super::{synonyms, unpack};
 use crate::analysis::Query;
 use crate::error::Result;
 use crate::index::postings::Postings;
@@ -20,7 +20,10 @@ pub struct Lists {
 
 impl Lists {
     pub fn of(index: &Index, query: &Query) -> Result<Self> {
-        Self::load(index, query.terms.iter().map(|term| (term.text.as_str(), term.prefix)))
+        let terms = query.terms.iter().map(|term| (term.text.as_str(), term.prefix));
+        let mut lists = Self::load(index, terms)?;
+        synonyms::level(query, &mut lists);
+        Ok(lists)
     }
 
     /// Each term comes with whether it is a prefix.

@@ -14,6 +14,7 @@ mod set;
 mod snippet;
 mod spelling;
 mod stop_words;
+mod synonyms;
 mod top;
 
 pub use lists::load_lists;
@@ -29,22 +30,26 @@ use crate::types::Error;
 
 impl Guest for Worker {
     fn rank(request: Request) -> Result<Ranking> {
-        let query = parse(&request)?;
+        let query = parse(&request, true)?;
         index::with(|index| rank::rank(index, &query, &request))
     }
 
     fn search(request: Request, literal: bool, explain: bool) -> Result<Answer> {
-        let query = parse(&request)?;
+        let query = parse(&request, literal)?;
         index::with(|index| {
             answer::answer(index, query, request, answer::Options { literal, explain })
         })
     }
 }
 
-fn parse(Request { query, limit, .. }: &Request) -> Result<Query> {
+fn parse(Request { query, limit, .. }: &Request, literal: bool) -> Result<Query> {
     at_most(limits::PAGE, "the page", *limit as usize, "results")?;
     at_most(limits::QUERY_BYTES, "the query", query.len(), "bytes")?;
-    Ok(analysis::parse(query))
+    let mut query = analysis::parse(query);
+    if literal {
+        synonyms::remove(&mut query);
+    }
+    Ok(query)
 }
 
 fn handle(candidate: top::Candidate) -> u64 {

@@ -2,7 +2,7 @@
 //! grow, so the window stays above the rest.
 
 use super::lists::Lists;
-use super::{feedback, unpack};
+use super::{feedback, synonyms, unpack};
 use crate::analysis::{Node, Query};
 use crate::api::search::{Cause, Part, Scored};
 use crate::error::Result;
@@ -46,12 +46,19 @@ impl Reranker<'_> {
     /// more. A query with `AND` or a phrase has said itself what is enough.
     pub fn coverage(&self, window: &[Ranked]) -> f32 {
         let is_strict = |node: &Node| matches!(node, Node::All(_) | Node::Phrase(_));
-        if self.query.nodes.iter().any(is_strict) || self.query.terms.iter().any(|it| it.prefix) {
+        if synonyms::typed_nodes(self.query).any(is_strict)
+            || self.query.terms.iter().any(|it| it.prefix)
+        {
             return 1.0;
         }
-        let terms: Vec<_> = self.telling_terms().map(|it| (it, self.lists.idf(it))).collect();
+        let others = |term| Vec::from_iter(synonyms::of(self.query, term));
+        let terms = self.telling_terms().map(|it| ((it, others(it)), self.lists.idf(it)));
+        let terms = Vec::from_iter(terms);
         let held = |ranked: &Ranked| -> f32 {
-            let held = terms.iter().filter(|(it, _)| self.lists.find(*it, ranked.handle).is_some());
+            let has = |term: usize| self.lists.find(term, ranked.handle).is_some();
+            let has_all = |synonym: &&[u32]| synonym.iter().all(|&it| has(it as usize));
+            let held =
+                terms.iter().filter(|((it, others), _)| has(*it) || others.iter().any(has_all));
             held.map(|(_, idf)| idf).sum()
         };
         window.iter().map(held).fold(0.0, f32::max) / terms.iter().map(|(_, idf)| idf).sum::<f32>()
@@ -83,7 +90,7 @@ impl Reranker<'_> {
     /// section. Every match of a phrase has that already.
     fn reward_neighbours(&self, window: &mut [Ranked]) -> Result<()> {
         let Self { index, query, lists } = *self;
-        let loose = query.nodes.iter().filter_map(|node| match *node {
+        let loose = synonyms::typed_nodes(query).filter_map(|node| match *node {
             Node::Term(term) => Some(term as usize),
             _ => None,
         });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::lists::Lists;
-use super::{present, rank};
+use super::{present, rank, synonyms};
 use crate::analysis::{self, Node, Query, QueryTerm};
 use crate::api::search::{Correction, Request};
 use crate::error::Result;
@@ -26,10 +26,11 @@ pub fn correct(
     query: &Query,
     lists: &Lists,
 ) -> Result<Option<(String, Vec<Correction>)>> {
-    let unknown = query.nodes.iter().filter_map(|node| match *node {
-        Node::Term(term) if lists.frequencies[term as usize] == 0 => {
-            Some(&query.terms[term as usize])
-        }
+    // A word that has synonyms is spelt as somebody meant it.
+    let is_unknown =
+        |term: usize| lists.frequencies[term] == 0 && synonyms::of(query, term).next().is_none();
+    let unknown = synonyms::typed_nodes(query).filter_map(|node| match *node {
+        Node::Term(term) if is_unknown(term as usize) => Some(&query.terms[term as usize]),
         _ => None,
     });
     let unknown: BTreeSet<_> =
@@ -97,8 +98,14 @@ fn nearest_word(index: &Index, typed: &str) -> Result<Option<String>> {
 }
 
 fn witnesses(index: &Index, term: &str) -> Result<Vec<String>> {
-    let term =
-        QueryTerm { text: term.to_owned(), prefix: false, weight: 1.0, floor: 0.0, within: None };
+    let term = QueryTerm {
+        text: term.to_owned(),
+        prefix: false,
+        weight: 1.0,
+        floor: 0.0,
+        within: None,
+        synonym_of: None,
+    };
     let query = Query { terms: vec![term], nodes: vec![Node::Term(0)] };
     let request = Request {
         query: String::new(),

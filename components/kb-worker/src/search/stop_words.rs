@@ -1,12 +1,13 @@
 //! Keeps the small words of a question from matching by themselves.
 
-use crate::analysis::{self, Node, Query};
+use crate::analysis::{self, Node, Query, QueryTerm};
 use crate::routing::words::{is_spelt_as_stop_word, is_stop_word};
 
 /// In "for loop" and "where clause", each word is meant.
 const LEAST_WORDS: usize = 3;
 /// They still tell a remembered sentence from its paraphrases.
 const WEIGHT: f32 = 0.3;
+const APOSTROPHES: [char; 2] = ['\'', '’'];
 
 /// Takes stop words out of the query's alternatives, and lowers their weight. It leaves those in
 /// phrases, identifiers and `AND`, and a query that has nothing else.
@@ -19,17 +20,29 @@ pub fn demote(text: &str, query: &mut Query) {
         Some(_) => query.nodes.len() - 1,
         None => return,
     };
-    let Node::Any(alternatives) = &query.nodes[wanted] else { return };
     let is_stop = stop_terms(text, query);
-    let telling = alternatives.iter().filter(|&&node| !only_stops(query, node, &is_stop));
-    let telling: Vec<_> = telling.copied().collect();
-    if telling.is_empty() || telling.len() == alternatives.len() {
+    if !matches!(query.nodes[wanted], Node::Any(_))
+        || only_stops(query, wanted as u32, &is_stop)
+        || !prune(query, wanted, &is_stop)
+    {
         return;
     }
-    query.nodes[wanted] = Node::Any(telling);
     for (term, _) in query.terms.iter_mut().zip(is_stop).filter(|(_, is_stop)| *is_stop) {
         term.weight = term.weight.min(1.0) * WEIGHT;
     }
+}
+
+/// Whether it took anything out. The "l" of "l'école" lies among inner alternatives.
+fn prune(query: &mut Query, node: usize, is_stop: &[bool]) -> bool {
+    let Node::Any(alternatives) = &query.nodes[node] else { return false };
+    let telling = alternatives.iter().filter(|&&node| !only_stops(query, node, is_stop));
+    let telling: Vec<_> = telling.copied().collect();
+    let mut has_pruned = telling.len() < alternatives.len();
+    for &inner in &telling {
+        has_pruned |= prune(query, inner as usize, is_stop);
+    }
+    query.nodes[node] = Node::Any(telling);
+    has_pruned
 }
 
 fn only_stops(query: &Query, node: u32, is_stop: &[bool]) -> bool {
@@ -42,11 +55,12 @@ fn only_stops(query: &Query, node: u32, is_stop: &[bool]) -> bool {
 
 /// For each term: whether the text has it as a stop word, and as nothing else.
 fn stop_terms(text: &str, query: &Query) -> Vec<bool> {
+    let may_be = |it: &QueryTerm| it.within.is_none() && it.synonym_of.is_none();
     let mut is_stop: Vec<_> =
-        query.terms.iter().map(|it| it.within.is_none() && is_stop_word(&it.text)).collect();
-    let others = text.split_whitespace().filter(|word| !is_stop_word_as_written(word));
+        query.terms.iter().map(|it| may_be(it) && is_stop_word(&it.text)).collect();
     if is_stop.contains(&true) {
-        let meant = analysis::analyse(&[others.collect::<Vec<_>>().join(" ")]).terms;
+        let others = Vec::from_iter(text.split_whitespace().flat_map(meant_parts));
+        let meant = analysis::analyse(&[others.join(" ")]).terms;
         for (term, is_stop) in query.terms.iter().zip(&mut is_stop) {
             *is_stop = *is_stop && !meant.contains(&term.text);
         }
@@ -54,9 +68,10 @@ fn stop_terms(text: &str, query: &Query) -> Vec<bool> {
     is_stop
 }
 
-/// "Isn't" is one. "IT" is an acronym, and a word in quotes or backticks is meant.
-fn is_stop_word_as_written(word: &str) -> bool {
-    let word = word.trim_end_matches(['.', ',', ';', ':', '?', '!']);
-    let is_acronym = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
-    !is_acronym && word.to_ascii_lowercase().split(['\'', '’']).all(is_spelt_as_stop_word)
+/// None of "isn't". "IT" is an acronym, and a word in quotes or backticks is meant.
+fn meant_parts(word: &str) -> impl Iterator<Item = &str> {
+    let word = word.trim_start_matches(['¿', '¡']).trim_end_matches(['.', ',', ';', ':', '?', '!']);
+    let is_acronym = word.chars().count() > 1 && word.chars().all(char::is_uppercase);
+    let is_meant = is_acronym || word.starts_with(APOSTROPHES);
+    word.split(APOSTROPHES).filter(move |it| is_meant || !is_spelt_as_stop_word(&it.to_lowercase()))
 }

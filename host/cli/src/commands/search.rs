@@ -3,7 +3,7 @@
 use clap::Args;
 use jiff::Timestamp;
 use kbdb::operations::{
-    Analyze, Correction, Found, Hit, ScoreCause, ScorePart, Search, Section, SectionType,
+    Analyze, Correction, Found, Hit, ScoreCause, ScorePart, Search, Section, SectionType, Synonym,
 };
 use kbdb::{Result, Scope};
 
@@ -119,6 +119,7 @@ fn explanation(page: &mut Page, Hit { score, explanation, .. }: &Hit) {
     for ScorePart { cause, terms, score } in explanation {
         let cause = match cause {
             ScoreCause::Term => "",
+            ScoreCause::Synonym => "synonym: ",
             ScoreCause::Neighbours => "side by side: ",
             ScoreCause::Feedback => "words of the best results: ",
         };
@@ -160,6 +161,10 @@ impl AnalyzeArguments {
         app.show(&Analyze { text: self.text.join(" ") }, |page, analysis| {
             for (position, terms) in analysis.positions.iter().enumerate() {
                 page.styled(FAINT, format_args!("{position:>3}  ")).line(terms.join("  "));
+            }
+            for Synonym { typed, searched } in &analysis.synonyms {
+                page.styled(FAINT, format_args!("{} also finds ", typed.join(" ")));
+                page.line(searched.join(" "));
             }
         })
     }

@@ -3,6 +3,7 @@
 //! Everything that can be made again is one [`Session`]. Requests share it. After a trap, a failed
 //! write or damage to the cache, the next request waits for the others and opens a new one.
 
+mod analysis;
 mod chores;
 mod context;
 mod followed_skills;

@@ -54,6 +54,7 @@ impl Sources {
         for sources in &mut self.scopes {
             if with_records && sources.records.are_behind() {
                 if sources.records.watch_and_check_settings(&mut self.watcher) {
+                    context.require_current_analyser()?;
                     sources.configure(context)?;
                 }
                 sources.records.refresh(context)?;

@@ -10,6 +10,7 @@ use kbdb_runtime::wit::types::{self, ErrorCode};
 use kbdb_runtime::{CallResult, Exports, Fault, Folders, Runtime, Worker, WorkerStore};
 use parking_lot::Mutex;
 
+use crate::config::{Config, SearchSettings};
 use crate::environment::private_folder;
 use crate::project::Identity;
 use crate::scope::ScopePaths;
@@ -31,6 +32,8 @@ pub enum Remedy {
 }
 
 pub struct Workers {
+    /// What their analysers were told.
+    pub search: SearchSettings,
     runtime: Arc<Runtime>,
     folders: Folders,
     /// Those folders, as the instances opened them.
@@ -100,7 +103,9 @@ impl Workers {
             records.chain([&folders.journal, &folders.cache]).filter_map(|it| files::resolve(it));
         let opened = all.map(|folder| (folder.clone(), Identity::of_folder(&folder))).collect();
         let seats = hosts.map_or(0, |_| GUESTS_SEATS);
-        let mut owner = runtime.worker(seats, &folders)?;
+        let search = Config::read(project)?.search;
+        let mut owner = runtime.worker(seats, &folders, search.for_analyser())?;
+        super::analysis::require_language(&mut owner, &search, project)?;
         let unrecovered = match hosts {
             Some(hosts) => hosts.unrecovered.clone(),
             None => {
@@ -111,11 +116,13 @@ impl Workers {
                 owner.recover()?.err().map(Error::from)
             }
         };
-        owner.call(|api, store| api.indexing.call_open(store, runtime.signature()))??;
+        let signature = super::analysis::signature(runtime.signature(), &search);
+        owner.call(|api, store| api.indexing.call_open(store, &signature))??;
         if remedy == Remedy::Rebuild {
             owner.call(|api, store| api.indexing.call_clear(store))??;
         }
         Ok(Self {
+            search,
             runtime,
             folders,
             opened,
@@ -185,7 +192,7 @@ impl Workers {
                 (pool.seats, None)
             })
         };
-        let new = || self.runtime.worker(seat, &self.folders);
+        let new = || self.runtime.worker(seat, &self.folders, self.search.for_analyser());
         let called = idle.map_or_else(new, Ok).and_then(|mut it| Ok((it.call(call)?, it)));
         let (answer, worker) = match called {
             Ok((answer, worker)) => (Ok(answer), Some(worker)),

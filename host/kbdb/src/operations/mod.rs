@@ -4,6 +4,7 @@
 //! its output is the `result`, and what the CLI prints.
 
 mod agents;
+mod analyze;
 mod documents;
 mod follow;
 mod learn;
@@ -21,6 +22,7 @@ mod upkeep;
 mod uses;
 
 pub use agents::*;
+pub use analyze::*;
 pub use documents::*;
 pub use follow::*;
 pub use learn::*;

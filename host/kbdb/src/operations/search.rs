@@ -5,10 +5,8 @@ use kbdb_runtime::wit::search as wit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Needs, Operation, Section, SectionType, convert, is_default};
-use crate::{Code, Error, Result, Scope};
-
-const ANALYZE_BYTES: usize = 1 << 20;
+use super::{Context, Effect, Operation, Section, SectionType, convert, is_default};
+use crate::{Error, Result, Scope};
 
 /// Finds the sections that best match a query. Filters apply before ranking.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -91,6 +89,8 @@ pub struct ScorePart {
 pub enum ScoreCause {
     /// A term of the query.
     Term,
+    /// A term of a synonym of words in the query.
+    Synonym,
     /// Two terms of the query that stand side by side.
     Neighbours,
     /// Terms that the best results use.
@@ -109,6 +109,7 @@ impl From<wit::Part> for ScorePart {
     fn from(wit::Part { cause, terms, score }: wit::Part) -> Self {
         let cause = match cause {
             wit::Cause::Term => ScoreCause::Term,
+            wit::Cause::Synonym => ScoreCause::Synonym,
             wit::Cause::Neighbours => ScoreCause::Neighbours,
             wit::Cause::Feedback => ScoreCause::Feedback,
         };
@@ -207,44 +208,5 @@ impl Operation for Rank {
             total: ranking.total,
             scores: ranking.page.iter().map(|it| it.score).collect(),
         })
-    }
-}
-
-/// Shows the terms that a text is indexed under.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Analyze {
-    pub text: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Analysis {
-    /// Each term once, in order of appearance.
-    pub terms: Vec<String>,
-    /// The terms at each position. An identifier shares one with its first part.
-    pub positions: Vec<Vec<String>>,
-}
-
-impl Operation for Analyze {
-    const METHOD: &str = "analyze";
-    const EFFECT: Effect = Effect::Reads;
-    const NEEDS: Needs = Needs::Nothing;
-    type Output = Analysis;
-
-    fn run(&self, context: &Context) -> Result<Analysis> {
-        if self.text.len() > ANALYZE_BYTES {
-            let message = format!("the text is longer than the limit of {ANALYZE_BYTES} bytes");
-            return Err(Error::new(Code::LimitExceeded, message));
-        }
-        let analysed = context.workers.analyser(|it| it.analyse(vec![self.text.clone()]))?;
-        let mut positions: Vec<Vec<String>> = Vec::new();
-        for token in analysed.tokens {
-            let term = analysed.terms.get(token as usize / 2).cloned().unwrap_or_default();
-            match positions.last_mut().filter(|_| token % 2 == 1) {
-                Some(shared) => shared.push(term),
-                None => positions.push(vec![term]),
-            }
-        }
-        Ok(Analysis { terms: analysed.terms, positions })
     }
 }

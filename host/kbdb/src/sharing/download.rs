@@ -142,7 +142,10 @@ impl Download {
         git.wait()?;
         let files = files.transpose().doing("write to", to)?.unwrap_or_default();
         let (url, commit) = (without_credentials(&source.url), Some(self.commit.clone()));
-        Ok((Ticket { source: Source { url, commit, ..source.clone() }, files }, omitted))
+        Ok((
+            Ticket { source: Source { url, commit, ..source.clone() }, files, ..Ticket::default() },
+            omitted,
+        ))
     }
 
     fn list(&self, sub_path: &str) -> Result<(Vec<Blob>, Vec<Omitted>)> {

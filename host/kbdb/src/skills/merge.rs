@@ -9,7 +9,7 @@ use crate::operations::Resolution;
 
 const DIFF_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
 /// A larger file is not merged by lines.
-pub const MAX_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
 pub struct Merged {

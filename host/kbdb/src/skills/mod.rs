@@ -6,7 +6,7 @@ pub mod clients;
 pub mod export;
 pub mod folder;
 pub mod merge;
-pub mod originals;
+mod originals;
 pub mod pending;
 pub mod preferences;
 pub mod remotes;

@@ -1,40 +1,37 @@
-//! Text files as a skill's source had them, kept for this user once the skill's own differ. An update
-//! merges lines against them.
+//! Text files as a skill's source had them, stored with the skill once its own differ. So whoever
+//! updates it can merge lines, even if the source no longer has that version.
 
-use std::path::PathBuf;
+use super::ticket::Ticket;
+use super::{EXECUTABLE, File, digest, merge};
 
-use super::{Digests, File, digest, merge};
-use crate::environment::private_folder;
-use crate::{Environment, Result, files};
+/// They lie in the skill's section, whose size is limited.
+const MAX_BYTES: usize = 256 << 10;
 
-/// Keeps each of `before` that is as the source had it, and that `after` changes.
-pub fn keep(
-    environment: &Environment,
-    base: &Digests,
-    before: &[File],
-    after: &[File],
-) -> Result<()> {
-    for file in before {
-        let is_changed = after.iter().any(|it| it.path == file.path && it.bytes != file.bytes);
-        let original = base.get(&file.path).filter(|it| is_changed && **it == digest(file));
-        if let Some((digest, text)) = original.zip(merge::mergeable(&file.bytes)) {
-            files::create_durably(&private_folder(&folder(environment))?.join(digest), text)?;
+impl Ticket {
+    /// Holds the original of each text that `now` has changed, if it did so far or `before` has it.
+    pub(crate) fn keep_originals(&mut self, before: &[File], now: &[File]) {
+        let (kept, mut room) = (self.original_files(), MAX_BYTES);
+        self.originals.clear();
+        for File { path, bytes, .. } in now {
+            let is_original =
+                |it: &&File| it.path == *path && Some(&digest(it)) == self.files.get(path);
+            let original = kept.iter().chain(before).find(is_original);
+            if let Some(original) = original.filter(|it| it.bytes != *bytes)
+                && let Some(text) = merge::mergeable(&original.bytes)
+                && let Some(left) = room.checked_sub(text.len())
+            {
+                room = left;
+                self.originals.insert(path.clone(), text.to_owned());
+            }
         }
     }
-    Ok(())
-}
 
-/// Those of `base` that were kept.
-pub fn find(environment: &Environment, base: &Digests) -> Vec<File> {
-    let read = |(path, digest): (&String, &String)| {
-        // A clone can hold anything in a digest's place.
-        let name = Some(digest).filter(|it| !it.contains('/'))?;
-        let bytes = files::read_bytes(&folder(environment).join(name), merge::MAX_BYTES).ok()?;
-        Some(File { path: path.clone(), executable: digest.ends_with(super::EXECUTABLE), bytes })
-    };
-    base.iter().filter_map(read).collect()
-}
-
-fn folder(environment: &Environment) -> PathBuf {
-    environment.home.join("originals")
+    /// A clone can hold anything here, so each counts only if it has its digest.
+    pub(crate) fn original_files(&self) -> Vec<File> {
+        let file = |(path, text): (&String, &String)| {
+            let executable = self.files.get(path)?.ends_with(EXECUTABLE);
+            Some(File { path: path.clone(), executable, bytes: text.clone().into_bytes() })
+        };
+        self.originals.iter().filter_map(file).collect()
+    }
 }

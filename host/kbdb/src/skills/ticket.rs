@@ -1,5 +1,6 @@
 //! `.source.json`: where the files of a fetched folder came from.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,9 @@ pub struct Ticket {
     /// The digest of each file. They show later which ones were changed here.
     #[serde(default)]
     pub files: Digests,
+    /// By path: the text that the source had, of files that were changed here.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub originals: BTreeMap<String, String>,
 }
 
 impl Ticket {
@@ -46,6 +50,10 @@ impl Ticket {
         let inside = self.files.range(prefix.clone()..);
         let files = inside
             .map_while(|(path, it)| Some((path.strip_prefix(&prefix)?.to_owned(), it.clone())));
-        Self { source: Source { sub_path, ..self.source.clone() }, files: files.collect() }
+        Self {
+            source: Source { sub_path, ..self.source.clone() },
+            files: files.collect(),
+            ..Self::default()
+        }
     }
 }

@@ -9,6 +9,7 @@ mod waiting;
 
 pub(crate) use ticker::Ticker;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -32,6 +33,8 @@ const HANDLES: usize = 1024;
 /// The state of one store. `T` is what the world's own imports need.
 pub struct Sandbox<T> {
     pub(crate) granted: T,
+    /// From `config.toml`. The part's own win over them.
+    pub(crate) project_settings: BTreeMap<String, String>,
     part: Arc<Part>,
     world: World,
     number: u32,
@@ -69,9 +72,9 @@ impl<T: Send + 'static> Sandbox<T> {
         linker.instance(&interface("settings"))?.func_wrap(
             "get",
             |store: StoreContextMut<Self>, (name,): (String,)| {
-                let Self { number, part, .. } = store.data();
+                let Self { number, part, project_settings, .. } = store.data();
                 let own = (name == "instance").then(|| number.to_string());
-                Ok((own.or_else(|| part.settings.get(&name).cloned()),))
+                Ok((own.or_else(|| part.settings.get(&name).or(project_settings.get(&name)).cloned()),))
             },
         )?;
         Ok(linker)
@@ -97,6 +100,7 @@ impl<T: Send + 'static> Sandbox<T> {
         table.set_max_capacity(HANDLES);
         let sandbox = Self {
             granted,
+            project_settings: BTreeMap::new(),
             part: program.part.clone(),
             world: program.world,
             number,

@@ -56,6 +56,11 @@ fn field<'a>(fields: &'a Node, keys: &[&str]) -> Option<&'a Node> {
 }
 
 impl Metadata {
+    /// A person or a schedule starts it.
+    pub fn is_manual(&self) -> bool {
+        !matches!(self.trigger, Trigger::Auto)
+    }
+
     pub fn read(fields: &Node) -> Self {
         let text = |keys: &[&str]| field(fields, keys).and_then(Node::text);
         let words = |keys: &[&str]| field(fields, keys).map(Node::words).unwrap_or_default();

@@ -11,12 +11,15 @@ mod review;
 mod sketch;
 mod yaml;
 
+use std::slice;
+
 use rustc_hash::FxHashSet;
 
 use super::skills::{self, SkillDefinition};
 use crate::Worker;
 use crate::api::folders::{
-    Candidate, Dependency, Details, File, Folder, FollowedFolder, Guest, Review, Sketched, Trigger,
+    Candidate, Dependency, Details, File, Folder, FollowedFolder, Guest, ListedFile, Review,
+    Sketched, Trigger,
 };
 use crate::api::skills::Skill;
 use crate::error::Result;
@@ -27,6 +30,7 @@ use crate::records::{Store, Writes};
 use crate::storage::Collection;
 use crate::types::{Error, Layer, Problem, Time};
 use main_file::{MainFile, SKILL_MD};
+use manifest::Listed;
 use review::{Reviewed, review};
 
 impl Guest for Worker {
@@ -134,6 +138,26 @@ impl Guest for Worker {
         Ok(files)
     }
 
+    fn outline(layer: Layer, kbid: String) -> Result<(Vec<ListedFile>, Option<Vec<u8>>)> {
+        let (document, definition) = super::get_in::<SkillDefinition>(layer, &kbid)?;
+        let mut files = definition.files.clone();
+        let own = files.iter_mut().find(|file| file.path.eq_ignore_ascii_case(SKILL_MD));
+        let main = match own.filter(|it| it.path == SKILL_MD || !document.is_followed()) {
+            Some(_) if document.is_followed() => None,
+            Some(own) => {
+                own.path = SKILL_MD.into();
+                contents::read(Store(layer), slice::from_ref(own))?.pop().transpose()?
+            }
+            None => {
+                let made = main_file::generate(&definition);
+                files.retain(|file| !file.path.eq_ignore_ascii_case(SKILL_MD));
+                files.push(Listed::of(&made));
+                Some(made)
+            }
+        };
+        Ok((files.into_iter().map(Into::into).collect(), main.map(|file| file.bytes)))
+    }
+
     fn frontmatter(skill_md: Vec<u8>) -> Option<String> {
         let fields = yaml::Node::parse(MainFile::new(SKILL_MD, &skill_md).ok()?.yaml()?).ok()?;
         Some(fields.to_json()).filter(|json| json.is_object()).map(|json| json.to_string())
@@ -165,7 +189,7 @@ pub fn loose_files(store: Store, stored: Vec<String>, kbids: &[Id]) -> Result<Ve
             let skill =
                 file.and_then(|file| file.map_or(Ok(None), |it| skills::parse(store, kbid, &it)));
             let Ok(skill) = skill else { return Ok(Vec::new()) };
-            needed.extend(skill.iter().flat_map(|it| &it.files).filter_map(manifest::Listed::id));
+            needed.extend(skill.iter().flat_map(|it| &it.files).filter_map(Listed::id));
         }
     }
     let is_loose = |id: &String| Id::parse(id).is_some_and(|id| !needed.contains(&id));

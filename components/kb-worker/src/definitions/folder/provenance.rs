@@ -17,11 +17,22 @@ pub struct Provenance {
     version: Option<String>,
     renamed: bool,
     base: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    originals: BTreeMap<String, String>,
 }
 
 impl From<wit::Provenance> for Provenance {
     fn from(it: wit::Provenance) -> Self {
-        let wit::Provenance { url, commons, sub_path, reference, version, renamed, base } = it;
+        let wit::Provenance {
+            url,
+            commons,
+            sub_path,
+            reference,
+            version,
+            renamed,
+            base,
+            originals,
+        } = it;
         Self {
             url,
             commons,
@@ -30,13 +41,15 @@ impl From<wit::Provenance> for Provenance {
             version,
             renamed,
             base: base.into_iter().collect(),
+            originals: originals.into_iter().collect(),
         }
     }
 }
 
 impl From<Provenance> for wit::Provenance {
     fn from(it: Provenance) -> Self {
-        let Provenance { url, commons, sub_path, reference, version, renamed, base } = it;
+        let Provenance { url, commons, sub_path, reference, version, renamed, base, originals } =
+            it;
         Self {
             url,
             commons,
@@ -45,6 +58,7 @@ impl From<Provenance> for wit::Provenance {
             version,
             renamed,
             base: base.into_iter().collect(),
+            originals: originals.into_iter().collect(),
         }
     }
 }

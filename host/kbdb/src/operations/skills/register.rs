@@ -11,7 +11,7 @@ use crate::operations::{Context, Effect, Needs, Operation, Problem};
 use crate::skills::catalogue::{self, Entry};
 use crate::skills::pending::Pending;
 use crate::skills::remotes::{self, Remotes};
-use crate::skills::{File, digests, folder, merge, originals, ticket};
+use crate::skills::{File, digests, folder, merge, ticket};
 use crate::{Code, Error, Result, Scope, files};
 
 /// A proposal is held in memory.
@@ -176,7 +176,7 @@ impl Draft {
     pub fn renamed(mut self, context: &Context, name: &str) -> Result<Self> {
         let files =
             context.workers.call(|api, it| api.folders.call_rename(it, &self.files, name))?;
-        if let Some(Ticket { source, files: base }) = &mut self.ticket {
+        if let Some(Ticket { source, files: base, .. }) = &mut self.ticket {
             let mut changed = digests(&self.files).into_iter().zip(digests(&files).into_values());
             if let Some(((path, old), new)) = changed.find(|((_, old), new)| old != new) {
                 source.renamed = true;
@@ -204,14 +204,10 @@ impl Draft {
         // A damaged skill is replaced without a diff.
         let old_files = old.and_then(|old| catalogue::files(context, old, false).ok());
         let is_same = old_files.as_ref().is_some_and(|old| digests(old) == digests(&self.files));
+        let given = self.ticket.clone();
         match (&self.ticket, old_ticket) {
             // An edited copy of a fetched skill is still that skill.
-            (None, Some(inherited)) => {
-                self.ticket = Some(inherited);
-                // The source is part of what the kbid stands for.
-                review = inspect(context, &self)?;
-            }
-            (None, None) => {}
+            (None, inherited) => self.ticket = inherited,
             (Some(new), Some(old)) if is_same_place(&new.source, &old.source) => {
                 let is_edited = old_files.as_ref().is_some_and(|files| digests(files) != old.files);
                 if is_edited && !is_same && !self.is_merged && digests(&self.files) == new.files {
@@ -225,8 +221,12 @@ impl Draft {
             (Some(_), _) if old.is_none() || is_same => {}
             (Some(_), old) => return Err(name_is_taken(context, &name, old)?),
         }
-        if let Some((ticket, old_files)) = self.ticket.as_ref().zip(old_files.as_ref()) {
-            originals::keep(context.environment, &ticket.files, old_files, &self.files)?;
+        if let Some(ticket) = &mut self.ticket {
+            ticket.keep_originals(old_files.as_deref().unwrap_or_default(), &self.files);
+        }
+        // The source is part of what the kbid stands for.
+        if self.ticket != given {
+            review = inspect(context, &self)?;
         }
         let candidate = review.verdict.map_err(Error::invalid)?;
         let other = namesakes.iter().map(catalogue::scope).find(|other| *other != scope);

@@ -192,17 +192,31 @@ impl From<&File> for ListedFile {
 
 impl From<folders::Provenance> for Ticket {
     fn from(it: folders::Provenance) -> Self {
-        let folders::Provenance { url, commons, sub_path, reference, version, renamed, base } = it;
+        let folders::Provenance {
+            url,
+            commons,
+            sub_path,
+            reference,
+            version,
+            renamed,
+            base,
+            originals,
+        } = it;
         let source = Source { url, commons, sub_path, reference, commit: version, renamed };
-        Self { source, files: base.into_iter().collect() }
+        Self {
+            source,
+            files: base.into_iter().collect(),
+            originals: originals.into_iter().collect(),
+        }
     }
 }
 
 /// As a team may see it.
 impl From<Ticket> for folders::Provenance {
-    fn from(Ticket { source, files }: Ticket) -> Self {
+    fn from(Ticket { source, files, originals }: Ticket) -> Self {
         let Source { url, commons, sub_path, reference, commit, renamed } = source;
         let (url, base) = (remotes::public_name(&url), files.into_iter().collect());
-        Self { url, commons, sub_path, reference, version: commit, renamed, base }
+        let originals = originals.into_iter().collect();
+        Self { url, commons, sub_path, reference, version: commit, renamed, base, originals }
     }
 }

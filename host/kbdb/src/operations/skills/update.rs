@@ -9,7 +9,7 @@ use super::register::{Draft, ticket_of};
 use super::{Proposal, Source, Ticket};
 use crate::operations::{Context, Effect, Operation, is_default};
 use crate::skills::pending::Pending;
-use crate::skills::{catalogue, digests, merge, originals};
+use crate::skills::{catalogue, digests, merge};
 use crate::{Error, Result, Scope};
 
 /// Proposes to bring in what changed at a skill's source. What was changed only here stays.
@@ -97,7 +97,7 @@ impl Operation for ProposeUpdate {
             return Ok(report);
         }
         let here = catalogue::files(context, &skill, false)?;
-        let mut originals = originals::find(context.environment, &old.files);
+        let mut originals = old.original_files();
         if let Some(earlier) = self.earlier.as_ref().and_then(|it| Draft::read(it, true).ok()) {
             originals.extend(earlier.files.iter().cloned());
             originals
@@ -118,9 +118,9 @@ impl Operation for ProposeUpdate {
         if is_open || self.check {
             return Ok(report);
         }
-        originals::keep(context.environment, &base, &upstream.files, &files)?;
-        let ticket =
-            Ticket { source: Source { commit: self.commit.clone(), ..old.source }, files: base };
+        let source = Source { commit: self.commit.clone(), ..old.source };
+        let mut ticket = Ticket { source, files: base, ..Ticket::default() };
+        ticket.keep_originals(&upstream.files, &files);
         let (proposed, draft) = Draft { files, ticket: Some(ticket), is_merged: true, ..upstream }
             .propose(context, self.scope)?;
         let mut pending = Pending::default();
