@@ -5,17 +5,12 @@ use serde_json::json;
 use super::{revise, revisions};
 use crate::support::{Sandbox, assert_holds, column};
 
-fn commit(kb: &Sandbox) {
-    kb.git(&["add", "--all"]);
-    kb.git(&["commit", "--message", "Change"]);
-}
-
 /// A repository whose `main` holds one note.
 fn repository() -> (Sandbox, String) {
     let kb = Sandbox::bare();
     kb.git(&["init"]);
     let docid = kb.note("Limit", "limit 100");
-    commit(&kb);
+    kb.commit();
     (kb, docid)
 }
 
@@ -23,10 +18,10 @@ fn repository() -> (Sandbox, String) {
 fn merge(kb: &Sandbox, theirs: impl FnOnce(), ours: impl FnOnce()) {
     kb.git(&["checkout", "-b", "theirs"]);
     theirs();
-    commit(kb);
+    kb.commit();
     kb.git(&["checkout", "main"]);
     ours();
-    commit(kb);
+    kb.commit();
     kb.git(&["merge", "--no-edit", "theirs"]);
     assert_eq!(kb.json(&["db", "check"])["ok"], true);
 }
@@ -93,7 +88,7 @@ fn each_answer_is_that_of_the_branch_that_is_checked_out() {
     revise(&kb, &docid, "limit 200");
     kb.pipe("limit", &["skill", "learn", "--name", "a", "--body", "-"]).json();
     kb.note("New", "a limit of its own");
-    commit(&kb);
+    kb.commit();
     assert!(!kb.git(&["show", "--name-status", "--format="]).contains(['M', 'D']));
 
     let (pid, on_other) =

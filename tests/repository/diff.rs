@@ -1,6 +1,6 @@
 //! `diff` shows a branch's own changes.
 
-use super::{commit, diverge, learn_skill, register, repository};
+use super::{diverge, learn_skill, register, repository};
 use crate::support::column;
 
 #[test]
@@ -40,7 +40,7 @@ fn it_shows_each_kind_of_change_and_not_those_of_the_other_branch() {
     ] {
         assert!(markdown.contains(part), "{part} in {markdown}");
     }
-    commit(&kb);
+    kb.commit();
     assert!(kb.run(&["diff", "HEAD"]).text().ends_with("0 added, 0 changed, 0 removed.\n"));
 }
 

@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use super::{
-    commit, diverge, git_succeeds, learn_skill, merges_cleanly, register, repair, repository,
-};
+use super::{diverge, git_succeeds, learn_skill, merges_cleanly, register, repair, repository};
 use crate::support::{Sandbox, column, files_holding, string};
 
 const STYLES: [&str; 3] = ["merge", "diff3", "zdiff3"];
@@ -92,7 +90,7 @@ fn markers_that_were_committed_are_settled_without_git() {
     let kb = repository();
     diverge(&kb, || follow(&kb, "b"), || follow(&kb, "c"));
     assert!(!merges_cleanly(&kb));
-    commit(&kb);
+    kb.commit();
     fs::remove_dir_all(kb.root().join(".git")).unwrap();
     assert_eq!(repair(&kb), ["settled"]);
     assert_both_are_followed(&kb);
@@ -116,7 +114,7 @@ fn the_driver_merges_the_config_in_a_worktree_that_converts_line_ends() {
     kb.json(&["setup", "git"]);
     follow_twice(&kb);
     let docid = kb.note("Limit", "limit\n100");
-    commit(&kb);
+    kb.commit();
     kb.git(&["config", "core.autocrlf", "true"]);
     kb.git(&["worktree", "add", "-b", "side", "../side"]);
     assert!(git_succeeds(&kb, &["-C", "../side", "merge", "--no-edit", "theirs"]));
@@ -184,7 +182,7 @@ fn a_skill_that_both_branches_replaced_keeps_both_versions() {
         );
         assert!(!merges_cleanly(&kb));
         repair(&kb);
-        commit(&kb);
+        kb.commit();
         for word in ["quokka", "wombat"] {
             assert_eq!(files_holding(&kb.root().join(".kbdb/sections"), word).len(), 1);
         }

@@ -19,24 +19,19 @@ fn repository() -> Sandbox {
     kb.git(&["init"]);
     kb.git(&["config", "user.name", "test"]);
     kb.git(&["config", "user.email", "test@example.invalid"]);
-    commit(&kb);
+    kb.commit();
     kb
-}
-
-fn commit(kb: &Sandbox) {
-    kb.git(&["add", "--all"]);
-    kb.git(&["commit", "--allow-empty", "--message", "Change"]);
 }
 
 /// Commits one change on the branch `theirs`, and another on `main`.
 fn diverge(kb: &Sandbox, theirs: impl FnOnce(), ours: impl FnOnce()) {
-    commit(kb);
+    kb.commit();
     kb.git(&["checkout", "-b", "theirs"]);
     theirs();
-    commit(kb);
+    kb.commit();
     kb.git(&["checkout", "main"]);
     ours();
-    commit(kb);
+    kb.commit();
 }
 
 /// Whether git succeeds, with kbdb on its path.

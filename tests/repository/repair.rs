@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use super::{commit, learn_skill, register, repair, report, repository, stored};
+use super::{learn_skill, register, repair, report, repository, stored};
 use crate::support::{Sandbox, column, files_below, string};
 
 #[test]
@@ -13,13 +13,13 @@ fn every_kind_of_file_comes_back_from_history_past_a_damaged_commit() {
     let kb = repository();
     kb.note("Note", "wombat");
     register(&kb, "Use it.", b"\0data");
-    commit(&kb);
+    kb.commit();
     let whole = stored(&kb);
     let records = Vec::from_iter(whole.iter().filter(|(path, _)| path.iter().count() == 3));
     for (path, bytes) in &records {
         kb.write(kb.root().join(".kbdb").join(path), &bytes[..bytes.len() - 1]);
     }
-    commit(&kb);
+    kb.commit();
     kb.write(".kbdb/config.toml", "form");
 
     assert_eq!(repair(&kb), ["restored"; 6]);
@@ -34,7 +34,7 @@ fn records_whose_line_ends_git_converted_are_restored() {
     let kb = repository();
     let docid = kb.note("Note", "one\ntwo");
     fs::remove_file(kb.root().join(".kbdb/.gitattributes")).unwrap();
-    commit(&kb);
+    kb.commit();
     kb.git(&["clone", "--config", "core.autocrlf=true", ".", "../clone"]);
     kb.run(&["db", "check", "--db", "../clone"]).failure("DAMAGED");
     assert_eq!(kb.json(&["db", "check", "--repair", "--db", "../clone"])["ok"], true);

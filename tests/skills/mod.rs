@@ -6,6 +6,7 @@ mod export;
 mod following;
 mod index;
 mod metadata;
+mod offers;
 mod reading;
 mod register;
 mod scopes;

@@ -126,6 +126,13 @@ impl Sandbox {
         Outcome::of(&mut git, b"").text()
     }
 
+    /// Commits all that changed in the project, even if that is nothing.
+    #[track_caller]
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--allow-empty", "--message", "Change"]);
+    }
+
     pub fn environment(&self) -> Environment {
         let mut environment = Environment::new(self.outside("home"), self.outside("cache"));
         environment.sockets = self.outside("run");

@@ -59,6 +59,7 @@ impl Watch {
             let records = paths.records.canonicalize()?;
             watcher.check_file_system(&records);
             watcher.watch(&state);
+            watcher.watch(&state.join(crate::skills::approvals::FOLDER));
             watcher.watch_tree(&records, usize::MAX);
             folders.push((records, state));
         }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::environment::private_folder;
 use crate::scope::ScopePaths;
 use crate::{Code, Error, FollowedPath, Result, files};
 
@@ -27,14 +26,7 @@ struct Origin {
 
 impl Outside {
     pub fn read(paths: &ScopePaths) -> Result<Self> {
-        let path = paths.state.join(FILE);
-        match files::read_text(&path) {
-            Err(error) if error.code == Code::NotFound => Ok(Self::default()),
-            text => serde_json::from_str(&text?).map_err(|error| {
-                let error = Error::new(Code::Damaged, error.to_string()).at(&path);
-                error.hint("delete it, and follow the outside folders again")
-            }),
-        }
+        files::read_state(&paths.state.join(FILE))
     }
 
     pub fn save(mut self, paths: &ScopePaths) -> Result<()> {
@@ -43,8 +35,7 @@ impl Outside {
         if self == Self::read(paths)? {
             return Ok(());
         }
-        let json = serde_json::to_string_pretty(&self).map_err(|it| Error::invalid(it.to_string()));
-        files::write_durably(&private_folder(&paths.state)?.join(FILE), &json?)
+        files::write_state(&paths.state.join(FILE), &self)
     }
 
     /// The source of a path in the innermost folder that has a name.

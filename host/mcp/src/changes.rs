@@ -16,7 +16,8 @@ use rmcp::model::{
 use tokio::sync::watch;
 
 use crate::errors::if_found;
-use crate::{Finder, prompts, resources};
+use crate::paging::Page;
+use crate::{Finder, prompts, resources, skills};
 
 const TICK: Duration = Duration::from_millis(250);
 /// How long after a change, or a failure, the lists are read again. A bulk learn indexes its files
@@ -27,6 +28,8 @@ pub struct Lists {
     find: Finder,
     prompts: List<Prompt>,
     resources: List<Resource>,
+    /// The protocol has no notification for it.
+    skill_names: List<String>,
     watching: OnceLock<()>,
 }
 
@@ -46,15 +49,25 @@ pub struct Changes {
 impl Lists {
     pub fn new(find: Finder) -> Self {
         let (prompts, resources) = (List::new(prompts::list), List::new(resources::list));
-        Self { find, prompts, resources, watching: OnceLock::new() }
+        Self {
+            find,
+            prompts,
+            resources,
+            skill_names: List::new(skills::names),
+            watching: OnceLock::new(),
+        }
     }
 
-    pub fn prompts(&self) -> Result<Vec<Prompt>> {
-        self.prompts.current(&self.find)
+    pub fn prompts(&self, page: Page) -> Result<Vec<Prompt>> {
+        self.prompts.for_page(page, &self.find)
     }
 
-    pub fn resources(&self) -> Result<Vec<Resource>> {
-        self.resources.current(&self.find)
+    pub fn resources(&self, page: Page) -> Result<Vec<Resource>> {
+        self.resources.for_page(page, &self.find)
+    }
+
+    pub fn skill_names(&self, page: Page) -> Result<Vec<String>> {
+        self.skill_names.for_page(page, &self.find)
     }
 
     pub fn subscribe(&self) -> Changes {
@@ -80,7 +93,7 @@ impl Lists {
     }
 
     fn compare(&self) -> Result<()> {
-        self.prompts().and(self.resources()).map(drop)
+        self.prompts.current(&self.find).and(self.resources.current(&self.find)).map(drop)
     }
 
     /// Whether the lists may differ from when this was last asked.
@@ -111,6 +124,12 @@ fn keep_watch(lists: &Weak<Lists>) {
 impl<T: Clone + PartialEq> List<T> {
     fn new(read: fn(&Database) -> Result<Vec<T>>) -> Self {
         Self { read, last: Mutex::default(), changed: watch::Sender::default() }
+    }
+
+    /// Reading a long list again for each of its pages would cost far more than they do.
+    fn for_page(&self, page: Page, find: &Finder) -> Result<Vec<T>> {
+        let last = (page == Page::Further).then(|| self.last.lock().clone()).flatten();
+        last.map_or_else(|| self.current(find), Ok)
     }
 
     /// Empty while there is no database.

@@ -9,7 +9,9 @@ use serde_json::json;
 pub fn protocol(error: Error, missing: ErrorCode) -> ErrorData {
     let code = match error.code {
         Code::NotFound => missing,
-        Code::InvalidParams | Code::LimitExceeded => ErrorCode::INVALID_PARAMS,
+        Code::InvalidParams | Code::LimitExceeded | Code::ApprovalRequired => {
+            ErrorCode::INVALID_PARAMS
+        }
         _ => ErrorCode::INTERNAL_ERROR,
     };
     // Most clients show the message alone.

@@ -9,6 +9,19 @@ const PAGE_ITEMS: usize = 100;
 const MOST_PAGES: usize = 50;
 const CURSOR: &str = "after:";
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Page {
+    First,
+    Further,
+}
+
+impl Page {
+    pub fn of(request: &Option<PaginatedRequestParams>) -> Self {
+        let cursor = request.as_ref().and_then(|request| request.cursor.as_ref());
+        cursor.map_or(Self::First, |_| Self::Further)
+    }
+}
+
 /// The page that a request asks for, and the cursor of the next.
 pub fn page<T>(
     mut items: Vec<T>,

@@ -19,7 +19,7 @@ use tokio::task::spawn_blocking;
 use crate::changes::{Changes, Lists};
 use crate::consent::{self, Seal};
 use crate::errors::if_found;
-use crate::paging::{page, refuse_cursor};
+use crate::paging::{Page, page, refuse_cursor};
 use crate::tools::{self, Reply, Tools};
 use crate::{Finder, errors, prompts, resources, skills};
 
@@ -168,12 +168,12 @@ impl ServerHandler for Server {
     }
 
     async fn list_skills(&self, paging: Paging, _: Request) -> Answer<ListSkillsResult> {
+        let which = Page::of(&paging);
         let names =
-            |it: &Self| if_found((it.find)())?.map_or(Ok(Vec::new()), |it| skills::names(&it));
-        let names = self.work(ErrorCode::INTERNAL_ERROR, names).await?;
+            self.work(ErrorCode::INTERNAL_ERROR, move |it| it.lists.skill_names(which)).await?;
         let (names, next_cursor) = page(names, String::as_str, paging)?;
         let entries = move |it: &Self| {
-            if_found((it.find)())?.map_or(Ok(Vec::new()), |it| skills::entries(&it, &names))
+            if_found((it.find)())?.map_or(Ok(Vec::new()), |it| skills::entries(&it, names))
         };
         let skills = self.work(ErrorCode::INTERNAL_ERROR, entries).await?;
         Ok(ListSkillsResult { next_cursor, ..ListSkillsResult::with_all_items(skills) })
@@ -189,7 +189,8 @@ impl ServerHandler for Server {
     }
 
     async fn list_prompts(&self, paging: Paging, _: Request) -> Answer<ListPromptsResult> {
-        let all = self.work(ErrorCode::INTERNAL_ERROR, |it| it.lists.prompts()).await?;
+        let which = Page::of(&paging);
+        let all = self.work(ErrorCode::INTERNAL_ERROR, move |it| it.lists.prompts(which)).await?;
         let (prompts, next_cursor) = page(all, |prompt| &prompt.name, paging)?;
         Ok(ListPromptsResult { next_cursor, ..ListPromptsResult::with_all_items(prompts) })
     }
@@ -204,7 +205,8 @@ impl ServerHandler for Server {
     }
 
     async fn list_resources(&self, paging: Paging, _: Request) -> Answer<ListResourcesResult> {
-        let all = self.work(ErrorCode::INTERNAL_ERROR, |it| it.lists.resources()).await?;
+        let which = Page::of(&paging);
+        let all = self.work(ErrorCode::INTERNAL_ERROR, move |it| it.lists.resources(which)).await?;
         let (resources, next_cursor) = page(all, |resource| &resource.uri, paging)?;
         Ok(ListResourcesResult { next_cursor, ..ListResourcesResult::with_all_items(resources) })
     }

@@ -1,7 +1,9 @@
 //! The skills extension: each skill as a folder of `skill://` resources, with a manifest.
 
 use data_encoding::BASE64;
-use kbdb::operations::{ListSkills, ListedFile, ReadSkill, RequireEnabled, SkillFolder};
+use kbdb::operations::{
+    ListSkills, ListedFile, OutlineSkills, Outlines, ReadSkill, RequireOffered, SkillFolder,
+};
 use kbdb::{Code, Database, Error, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::model::{
@@ -16,32 +18,26 @@ const ESCAPED: &AsciiSet =
 /// Of the skills that are on offer, sorted. It reads none of their files.
 pub fn names(database: &Database) -> Result<Vec<String>> {
     let skills = database.run(&ListSkills::default())?.into_iter();
-    Ok(skills.filter(|it| !it.disabled && it.shadowed_by.is_none()).map(|it| it.name).collect())
+    Ok(skills.filter(|it| it.is_offered() && it.shadowed_by.is_none()).map(|it| it.name).collect())
 }
 
-/// Reads one skill at a time. It leaves out what is damaged, gone, or not to the specification, since
-/// a client may refuse a whole list for one such entry.
-pub fn entries(database: &Database, names: &[String]) -> Result<Vec<Skill>> {
-    let mut entries = Vec::new();
-    for name in names {
-        match entry(database, name) {
-            Ok(skill) => entries.push(skill),
-            Err(it) if matches!(it.code, Code::Damaged | Code::NotFound | Code::InvalidParams) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(entries)
+/// It leaves out what is damaged, gone, or not to the specification, since a client may refuse a whole
+/// list for one such entry.
+pub fn entries(database: &Database, skills: Vec<String>) -> Result<Vec<Skill>> {
+    let folders = database.run(&OutlineSkills { skills })?.skills;
+    Ok(folders.into_iter().filter_map(|folder| entry(folder).ok()).collect())
 }
 
 pub fn get(database: &Database, uri: &str) -> Result<Skill> {
-    let (name, _) = parts(uri)?;
-    database.run(&RequireEnabled { skill: name.to_owned() })?;
-    Some(entry(database, name)?).filter(|skill| skill.uri == uri).ok_or_else(|| absent(uri))
+    let outline = OutlineSkills { skills: vec![parts(uri)?.0.to_owned()] };
+    let Outlines { mut skills, mut refusals } = database.run(&outline)?;
+    let folder = skills.pop().ok_or_else(|| refusals.pop().unwrap_or_else(|| absent(uri)))?;
+    Some(entry(folder)?).filter(|skill| skill.uri == uri).ok_or_else(|| absent(uri))
 }
 
 pub fn read(database: &Database, uri: &str) -> Result<ResourceContents> {
     let (name, path) = parts(uri)?;
-    database.run(&RequireEnabled { skill: name.to_owned() })?;
+    database.run(&RequireOffered { skill: name.to_owned() })?;
     let path = percent_decode_str(path).decode_utf8_lossy();
     let (_, bytes) = read_file(database, name, &path)?;
     let text_type = if path.ends_with(".md") { "text/markdown" } else { "text/plain" };
@@ -54,8 +50,12 @@ pub fn read(database: &Database, uri: &str) -> Result<ResourceContents> {
 
 pub fn read_file(database: &Database, skill: &str, path: &str) -> Result<(SkillFolder, Vec<u8>)> {
     let mut folder = database.run(&ReadSkill { skill: skill.into(), path: Some(path.into()) })?;
-    let bytes = BASE64.decode(folder.content.take().unwrap_or_default().as_bytes());
-    Ok((folder, bytes.map_err(|error| Error::new(Code::Internal, error.to_string()))?))
+    decode(folder.content.take()).map(|bytes| (folder, bytes))
+}
+
+fn decode(content: Option<String>) -> Result<Vec<u8>> {
+    let bytes = BASE64.decode(content.unwrap_or_default().as_bytes());
+    bytes.map_err(|error| Error::new(Code::Internal, error.to_string()))
 }
 
 /// Only what comes back as the same bytes, which a client compares with the digest.
@@ -76,13 +76,12 @@ fn absent(uri: &str) -> Error {
         .hint(format!("a skill is at {SCHEME}NAME/{SKILL_MD}"))
 }
 
-fn entry(database: &Database, name: &str) -> Result<Skill> {
-    let (SkillFolder { name, frontmatter, files, .. }, main) = read_file(database, name, SKILL_MD)?;
+fn entry(SkillFolder { name, frontmatter, files, content, .. }: SkillFolder) -> Result<Skill> {
     let unfit = |reason: String| {
         Error::invalid(format!("{name} does not meet the Agent Skills specification: {reason}"))
             .hint("the tool skill-get reads it all the same")
     };
-    let frontmatter = strict(&main, frontmatter).map_err(unfit)?;
+    let frontmatter = strict(&decode(content)?, frontmatter).map_err(unfit)?;
     let resource = |ListedFile { path, size, sha256, .. }| {
         SkillResource::new(uri(&name, &path), format!("sha256:{sha256}"), size.into())
     };

@@ -30,9 +30,13 @@ impl Analyser {
         loader.load(part, World::Analyser, |_| Ok(()))
     }
 
-    pub(crate) fn new(program: &Program<()>, number: u32, of_project: BTreeMap<String, String>) -> Result<Self, Fault> {
+    pub(crate) fn new(
+        program: &Program<()>,
+        number: u32,
+        of_project: BTreeMap<String, String>,
+    ) -> Result<Self, Fault> {
         let (mut store, instance) = program.start(number, &[], ())?;
- store.data_mut().project_settings = of_project;
+        store.data_mut().project_settings = of_project;
         Self::link(store, instance)
     }
 }

@@ -122,7 +122,12 @@ impl Runtime {
     }
 
     /// No other running worker of the same database may have this `number`.
-    pub fn worker(&self, number: u32, folders: &Folders, analyser_settings: BTreeMap<String, String>) -> Result<Worker, Fault> {
+    pub fn worker(
+        &self,
+        number: u32,
+        folders: &Folders,
+        analyser_settings: BTreeMap<String, String>,
+    ) -> Result<Worker, Fault> {
         let swapped = self.swapped.as_ref().map(|(it, folders)| Storage::new(it, number, folders));
         let built_in = Storage::new(&self.storage, number, folders)?;
         let imports = Imports {

@@ -61,6 +61,8 @@ impl Role {
             | ReadSkill::METHOD
             | RenderSkill::METHOD
             | RequireEnabled::METHOD
+            | RequireOffered::METHOD
+            | OutlineSkills::METHOD
             | ListAgents::METHOD
             | GetAgent::METHOD
             | ListPrompts::METHOD

@@ -1,6 +1,7 @@
 //! The index with what keeps it current.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use kbdb_runtime::wit::types::ErrorCode;
@@ -19,7 +20,7 @@ use crate::{Environment, Project, Result, Scope, files};
 pub struct Session {
     pub workers: Workers,
     /// Absent until they are first needed.
-    pub preferences: Mutex<Option<Preferences>>,
+    pub preferences: Mutex<Option<Arc<Preferences>>>,
     /// Held while a skill's tree is made or removed.
     pub planting: Mutex<()>,
     pub(super) guests: Guests,

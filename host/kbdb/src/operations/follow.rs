@@ -46,6 +46,9 @@ impl Operation for Follow {
             let path = files::canonical(path).map_err(|error| error.at(path))?;
             roots.push(self.add(path, &mut settings)?);
         }
+        if self.skills {
+            context.prefer(|it| it.followed.extend(roots.iter().cloned()))?;
+        }
         settings.save()?;
 
         let mut following = context.session.sources();
@@ -141,6 +144,9 @@ impl Operation for Unfollow {
             list.retain(|followed| followed.path != setting.path);
         }
         settings.save()?;
+        if context.preferences()?.followed.contains(setting.source()) {
+            context.prefer(|it| _ = it.followed.remove(setting.source()))?;
+        }
         context.session.sources().configure(context, scope)?;
         Ok(Unfollowed { path: setting.path, removed: true })
     }

@@ -111,6 +111,7 @@ dispatch! {
     SurveySkills, AdvertiseSkills,
     ListPending, Approve, Reject, ApproveVersions, TrustSkills,
     IndexSkills, ExportSkills, SyncSkills, EnableSkill, UnpackSkill, ReadSkill, RequireEnabled,
+    RequireOffered, OutlineSkills,
     LearnAgent, ListAgents, GetAgent, DeleteAgent,
     ListPrompts, RenderPrompt, Uses,
     Seed, Status, Check, Rebuild, Compact, Gc,

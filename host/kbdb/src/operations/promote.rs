@@ -8,8 +8,8 @@ use super::{
     Context, DeleteSkill, Effect, Follow, Followed, GetSkill, LearnSkill, Operation, Unfollow,
     Unlearn, now,
 };
+use crate::skills::approvals::Approvals;
 use crate::skills::catalogue;
-use crate::skills::preferences::Approvals;
 use crate::{Code, Error, FollowedPath, Result, Scope};
 
 /// Moves a learned document, a followed path or a template skill from the other scope into `to`. A

@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentSkill, Argument, Context, Effect, GetAgent, Health, ListAgents, ListSkills, Operation,
-    RenderSkill, Rendered, RequireEnabled, SectionType, Use,
+    AgentSkill, Argument, Context, Effect, GetAgent, ListAgents, ListSkills, Operation,
+    RenderSkill, Rendered, RequireOffered, SectionType, Use,
 };
 use crate::{Code, Result};
 
 const AGENT: &str = "agent:";
 
-/// Lists what answers to each name, sorted by name. What is damaged or disabled is left out.
+/// Lists what answers to each name, sorted by name. It leaves out what is damaged, disabled or unapproved.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListPrompts {}
@@ -35,8 +35,11 @@ impl Operation for ListPrompts {
         let mut skills = ListSkills { with_arguments: true, scope: None }.run(context)?;
         let mut agents = ListAgents::default().run(context)?;
         agents.dedup_by(|later, first| later.name == first.name);
-        let by_kbid: HashMap<_, _> =
-            skills.iter().filter(|it| !it.disabled).map(|it| (&it.kbid, &it.arguments)).collect();
+        let by_kbid: HashMap<_, _> = skills
+            .iter()
+            .filter(|it| it.is_offered())
+            .map(|it| (&it.kbid, &it.arguments))
+            .collect();
         let mut prompts = Vec::new();
         for agent in agents {
             let Some(stored) = if_usable(GetAgent { agent: agent.kbid }.run(context))? else {
@@ -54,15 +57,11 @@ impl Operation for ListPrompts {
             prompts.push(PromptSummary { name, description: agent.description, arguments });
         }
         skills.dedup_by(|later, first| later.name == first.name);
-        prompts.extend(
-            skills.into_iter().filter(|it| it.health != Health::Damaged && !it.disabled).map(
-                |it| PromptSummary {
-                    name: it.name,
-                    description: it.description,
-                    arguments: it.arguments,
-                },
-            ),
-        );
+        prompts.extend(skills.into_iter().filter(|it| it.is_offered()).map(|it| PromptSummary {
+            name: it.name,
+            description: it.description,
+            arguments: it.arguments,
+        }));
         prompts.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(prompts)
     }
@@ -84,7 +83,7 @@ impl Operation for RenderPrompt {
 
     fn run(&self, context: &Context) -> Result<Rendered> {
         let render = |skill: &str| {
-            RequireEnabled { skill: skill.to_owned() }.run(context)?;
+            RequireOffered { skill: skill.to_owned() }.run(context)?;
             RenderSkill { skill: skill.to_owned(), arguments: self.arguments.clone() }.run(context)
         };
         let Some(agent) = self.name.strip_prefix(AGENT) else { return render(&self.name) };
@@ -92,8 +91,9 @@ impl Operation for RenderPrompt {
         let mut text = agent.persona;
         for AgentSkill { kbid, name, .. } in &agent.skills {
             let rendered = if_usable(render(kbid))?.map(|it| it.text);
-            let body =
-                rendered.as_deref().unwrap_or("This skill was deleted, or is damaged or disabled.");
+            let body = rendered
+                .as_deref()
+                .unwrap_or("This skill was deleted, or is damaged, disabled or not approved.");
             let name = name.as_ref().unwrap_or(kbid);
             text = format!("{}\n\n## Skill: {name}\n\n{body}", text.trim_end());
         }
@@ -108,10 +108,14 @@ impl Operation for RenderPrompt {
     }
 }
 
-/// Nothing for a definition that is damaged or gone.
+/// Nothing for a definition that is damaged, gone or not offered.
 fn if_usable<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(error) if matches!(error.code, Code::Damaged | Code::NotFound) => Ok(None),
+        Err(error)
+            if matches!(error.code, Code::Damaged | Code::NotFound | Code::ApprovalRequired) =>
+        {
+            Ok(None)
+        }
         outcome => outcome.map(Some),
     }
 }

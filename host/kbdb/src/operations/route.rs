@@ -60,8 +60,7 @@ impl Operation for RouteSkill {
             return Err(Error::invalid("the task is empty")
                 .hint("say what is to be done; `kbdb skill list` shows all skills"));
         }
-        let except =
-            &Vec::from_iter(context.preferences()?.disabled.into_iter().chain(except.clone()));
+        let except = &Vec::from_iter(context.preferences()?.disabled.iter().chain(except).cloned());
         let suggestions =
             context.workers.call(|api, it| api.routing.call_route(it, task, except, *limit))?;
         Ok(Routed { accepted: !suggestions.is_empty(), results: convert(suggestions) })

@@ -159,7 +159,7 @@ impl Search {
                 .flat_map(|it| [it.layer(), it.followed_skills_layer()])
                 .collect(),
             since: self.since.map(Timestamp::as_millisecond),
-            without_skills: Vec::from_iter(context.preferences()?.disabled),
+            without_skills: context.preferences()?.disabled.iter().cloned().collect(),
         };
         let (query, offset, limit) = (self.query.clone(), self.offset, self.limit);
         // Even an empty list costs a call into the worker's allocator.

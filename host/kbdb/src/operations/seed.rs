@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Effect, GetSkill, LearnSkill, Operation};
 use crate::config::Config;
-use crate::skills::preferences::Approvals;
+use crate::skills::approvals::Approvals;
 use crate::{FORMAT, Result, Scope};
 
 /// The name, description and body of each default skill.

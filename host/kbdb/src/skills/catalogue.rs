@@ -1,6 +1,5 @@
 //! Which skill answers to a name, and its files.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use kbdb_runtime::wit::skills::SkillSummary as Entry;
@@ -46,7 +45,7 @@ pub fn visible(context: &Context, within: Option<Scope>) -> Result<Vec<Entry>> {
 
 /// The same, as if there were only the skills that `counts`.
 pub fn visible_among(context: &Context, counts: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
-    let disabled: BTreeSet<String> = context.preferences()?.disabled;
+    let disabled = &context.preferences()?.disabled;
     let mut skills = all(context)?;
     skills.retain(|it| counts(it) && !disabled.contains(&it.name));
     skills.dedup_by(|later, first| later.name == first.name);

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::approvals::Approvals;
 use super::catalogue::{self, Entry};
 use super::export::Destination;
-use super::preferences::Approvals;
 use super::stays_below;
 use crate::engine::Context;
 use crate::operations::Exported;
@@ -18,8 +18,8 @@ pub fn is_client_folder(folder: &Path) -> bool {
 
 /// Brings each such folder up to date. A failure shows at the next `setup`, which tries again.
 pub fn keep_in_step(context: &Context) {
-    for folder in context.preferences().map(|it| it.clients).unwrap_or_default() {
-        let _ = sync(context, &folder, false);
+    for folder in &context.preferences().unwrap_or_default().clients {
+        let _ = sync(context, folder, false);
     }
 }
 

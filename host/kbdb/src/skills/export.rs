@@ -10,10 +10,11 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::catalogue::{self, Entry};
-use super::{Digests, File, create_file, digest, folder, read_state, write_state};
+use super::{Digests, File, create_file, digest, folder};
 use crate::engine::Context;
 use crate::environment::private_folder;
 use crate::error::Doing;
+use crate::files::{read_state, write_state};
 use crate::operations::Problem;
 use crate::{Result, Scope, files};
 

@@ -1,6 +1,7 @@
 //! The host's side of the skill library: skills as folders on disk, and what this user decided about
 //! them. The worker reads what is in a skill; this module only moves its files.
 
+pub mod approvals;
 pub mod catalogue;
 pub mod clients;
 pub mod export;
@@ -22,12 +23,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path};
 
 use data_encoding::HEXLOWER;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
-
-use crate::environment::private_folder;
-use crate::{Code, Error, Result, files};
 
 /// The file that agents read first.
 pub const SKILL_MD: &str = "SKILL.md";
@@ -58,20 +54,4 @@ pub fn create_file(path: &Path, file: &File, mode: u32) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mode = if file.executable { mode | 0o111 } else { mode };
     OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?.write_all(&file.bytes)
-}
-
-/// Reads one of this user's own files. It is the default if it was never written.
-pub fn read_state<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
-        bytes => serde_json::from_slice(&bytes?).map_err(|error| {
-            Error::new(Code::Damaged, error.to_string()).at(path).hint("mend it, or delete it")
-        }),
-    }
-}
-
-pub fn write_state(path: &Path, state: &impl Serialize) -> Result<()> {
-    path.parent().map(private_folder).transpose()?;
-    let json = serde_json::to_string(state).map_err(|error| Error::invalid(error.to_string()))?;
-    files::write_durably(path, &json)
 }

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{folder, read_state, write_state};
+use super::folder;
 use crate::environment::private_folder;
 use crate::error::Doing;
+use crate::files::{read_state, write_state};
 use crate::{Environment, Result, files};
 
 const LOCAL: &str = "local:";

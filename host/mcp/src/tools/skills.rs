@@ -77,6 +77,8 @@ struct Listed {
     shadowed_by: Option<Scope>,
     #[serde(skip_serializing_if = "Option::is_none")]
     health: Option<Health>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unapproved: Option<bool>,
 }
 
 impl From<SkillSummary> for Listed {
@@ -88,6 +90,7 @@ impl From<SkillSummary> for Listed {
             description,
             argument_count,
             folder: skill.folder.then_some(true),
+            unapproved: skill.unapproved.then_some(true),
             scope: Some(scope).filter(|it| *it != Scope::Shared),
             // Within a scope, the order says which one answers to a name.
             shadowed_by: skill.shadowed_by.filter(|other| *other != scope),

@@ -3,7 +3,7 @@
 use clap::Args;
 use kbdb::Result;
 use kbdb::operations::{
-    GetSkill, Health, IndexSkills, ListSkills, RenderSkill, Skill, SkillSummary,
+    GetSkill, Health, IndexSkills, ListSkills, Problem, RenderSkill, Skill, SkillSummary,
 };
 
 use crate::app::App;
@@ -33,6 +33,7 @@ fn summary(page: &mut Page, it: &SkillSummary) {
     page.styled(STRONG, &it.name).column(PLAIN, it.scope.name());
     page.column(PATH, it.source.as_deref().unwrap_or_default()).column(FAINT, &it.kbid);
     page.column(WARNING, health).column(WARNING, hidden.unwrap_or_default());
+    page.column(WARNING, page::flag(it.unapproved, "not approved"));
     page.column(WARNING, page::flag(it.disabled, "disabled")).end();
     it.description.lines().take(1).for_each(|line| page.text("  ").line(line));
 }
@@ -118,6 +119,11 @@ impl IndexArguments {
     pub fn run(self, app: &App) -> Result<()> {
         let index = app.run(&IndexSkills { max_tokens: self.max_tokens })?;
         app.output.warn("skipped", &index.skipped);
+        let waiting = |path: &String| Problem {
+            path: path.clone(),
+            reason: "you have not approved this version; `kbdb skill approve` shows it".into(),
+        };
+        app.output.warn("left out", &Vec::from_iter(index.unapproved.iter().map(waiting)));
         app.output.show_text(&index, &index.text)
     }
 }

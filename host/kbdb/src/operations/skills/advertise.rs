@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Argument, Metadata};
 use crate::Result;
 use crate::operations::{Context, Effect, Operation, convert};
+use crate::skills::approvals::Approvals;
 use crate::skills::catalogue::{self, Entry};
 
 /// Lists the skills that agents are offered, by name, with their metadata. It counts as no use.
@@ -38,9 +39,10 @@ impl Operation for AdvertiseSkills {
     type Output = Vec<Advertised>;
 
     fn run(&self, context: &Context) -> Result<Vec<Advertised>> {
+        let approvals = Approvals::of_all(context)?;
         let is_wanted = |skill: &Entry| {
             let is_named = |it: &Vec<String>| it.contains(&skill.name) || it.contains(&skill.kbid);
-            !skill.damaged && self.only.as_ref().is_none_or(is_named)
+            !skill.damaged && !approvals.withhold(skill) && self.only.as_ref().is_none_or(is_named)
         };
         let advertise = |Entry { name, kbid, description, arguments, is_folder, .. }| {
             let details = context.workers.call(|api, it| api.folders.call_describe(it, &kbid))?;

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::register::{Draft, stored_folder, ticket_of};
 use super::{Fetch, ListedFile, Proposal, ProposedSkill, Registered};
 use crate::operations::{Context, Effect, Needs, Operation, Problem, is_default, now};
+use crate::skills::approvals::Approvals;
 use crate::skills::catalogue::{self, Entry};
 use crate::skills::pending::{self, Pending};
-use crate::skills::preferences::Approvals;
 use crate::skills::{SKILL_MD, clients, trees};
 use crate::{Code, Error, Result, Scope};
 
@@ -205,15 +205,15 @@ fn register(context: &Context, skills: &[Registered], folders: Vec<Folder>) -> R
             return Err(has_changed(name));
         }
     }
+    // First, so that no reader and no crash finds them stored and unapproved.
+    Approvals::of(context)?.add(scope, skills.iter().map(|skill| &skill.kbid))?;
     let mut bytes = 0;
     let is_full = |folder: &Folder| {
         bytes += folder.files.iter().map(|file| file.bytes.len() + 1024).sum::<usize>();
         (bytes > COMMIT_BYTES).then(|| bytes = 0).is_some()
     };
     for batch in folders.split_inclusive(is_full) {
-        let kbids =
-            workers.call(|api, it| api.folders.call_register(it, writing.layer, batch, now()))?;
-        Approvals::of(context)?.add(scope, &kbids)?;
+        workers.call(|api, it| api.folders.call_register(it, writing.layer, batch, now()))?;
     }
     Ok(())
 }

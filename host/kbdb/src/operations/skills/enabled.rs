@@ -1,10 +1,11 @@
-//! Switching skills off for one user's agents.
+//! Which skills one user's agents are offered.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::consent::publish;
 use crate::operations::{Context, Effect, Operation};
+use crate::skills::approvals::Approvals;
 use crate::skills::catalogue;
 use crate::{Code, Error, Result};
 
@@ -49,11 +50,47 @@ impl Operation for RequireEnabled {
     type Output = ();
 
     fn run(&self, context: &Context) -> Result<()> {
-        let disabled = context.preferences()?.disabled;
         let namesakes = catalogue::namesakes(context, &self.skill)?;
-        namesakes.iter().find(|skill| disabled.contains(&skill.name)).map_or(Ok(()), |skill| {
-            Err(Error::new(Code::NotFound, format!("the user has disabled {}", skill.name))
-                .hint("go on without it"))
-        })
+        namesakes.iter().try_for_each(|skill| require_enabled(context, skill))
     }
+}
+
+/// Fails for a skill that is disabled, and for a folder skill that this user has not approved. A front
+/// asks this before it hands a skill to a client as instructions, or as files to install.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RequireOffered {
+    /// A name or a kbid.
+    pub skill: String,
+}
+
+impl RequireOffered {
+    pub(super) fn find(self, context: &Context, approvals: &Approvals) -> Result<catalogue::Entry> {
+        let skill = catalogue::find(context, &self.skill, None)?;
+        require_enabled(context, &skill)?;
+        if !approvals.withhold(&skill) {
+            return Ok(skill);
+        }
+        let message = format!("the user has not approved this version of {}", skill.name);
+        Err(Error::new(Code::ApprovalRequired, message)
+            .hint("ask the user to review it with `kbdb skill approve`"))
+    }
+}
+
+impl Operation for RequireOffered {
+    const METHOD: &str = "skill.require.offered";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = ();
+
+    fn run(&self, context: &Context) -> Result<()> {
+        self.clone().find(context, &Approvals::of(context)?).map(drop)
+    }
+}
+
+fn require_enabled(context: &Context, skill: &catalogue::Entry) -> Result<()> {
+    if !context.preferences()?.disabled.contains(&skill.name) {
+        return Ok(());
+    }
+    Err(Error::new(Code::NotFound, format!("the user has disabled {}", skill.name))
+        .hint("go on without it"))
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::operations::{Context, Effect, Operation, Problem, is_default};
+use crate::skills::approvals::Approvals;
 use crate::skills::catalogue::{self, Entry};
 use crate::skills::export::{Destination, Outcome};
-use crate::skills::preferences::Approvals;
 use crate::skills::{File, clients, stays_below};
 use crate::{Code, Error, Result, Scope, files};
 

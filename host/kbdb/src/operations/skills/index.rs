@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::operations::{Context, Effect, Operation, Problem};
+use crate::operations::{Context, Effect, Operation, Problem, is_default};
+use crate::skills::approvals::Approvals;
 use crate::skills::{catalogue, trees};
 use crate::{Code, Result, Scope};
 
@@ -13,8 +14,8 @@ const BYTES_PER_TOKEN: usize = 4;
 /// What the tags around the list, and the line about the rest, may cost.
 const FRAME_BYTES: usize = 160;
 
-/// The name, description and path of each visible skill, for a system prompt. The text stays the same,
-/// byte for byte, while the skills do.
+/// The name, description and path of each skill that a model may choose, for a system prompt. The
+/// text stays the same, byte for byte, while the skills do.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct IndexSkills {
@@ -36,6 +37,9 @@ pub struct SkillIndex {
     pub omitted: usize,
     /// Those that cannot be served.
     pub skipped: Vec<Problem>,
+    /// The folder skills that are left out until this user approves them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unapproved: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,8 +57,13 @@ impl Operation for IndexSkills {
     type Output = SkillIndex;
 
     fn run(&self, context: &Context) -> Result<SkillIndex> {
-        let (visible, mut index) = (catalogue::visible(context, None)?, SkillIndex::default());
+        let (mut visible, mut index) = (catalogue::visible(context, None)?, SkillIndex::default());
         trees::keep_only(context, &visible);
+        let approvals = Approvals::of_all(context)?;
+        index
+            .unapproved
+            .extend(visible.extract_if(.., |it| approvals.withhold(it)).map(|it| it.name));
+        visible.retain(|skill| !skill.is_manual);
         let budget = (self.max_tokens as usize * BYTES_PER_TOKEN).checked_sub(FRAME_BYTES);
         for (place, skill) in visible.iter().enumerate() {
             let path = match trees::skill_md(context, skill) {

@@ -14,6 +14,7 @@ use crate::operations::shapes::timestamp;
 use crate::operations::{
     Context, Effect, Operation, Removal, SectionType, Use, convert, is_default, now,
 };
+use crate::skills::approvals::Approvals;
 use crate::skills::remotes::Remotes;
 use crate::skills::{catalogue, trees};
 use crate::{Code, Error, Result, Scope};
@@ -103,6 +104,16 @@ pub struct SkillSummary {
     pub shadowed_by: Option<Scope>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: bool,
+    /// It is a folder in a version that this user has not approved, as one that came by `git pull`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unapproved: bool,
+}
+
+impl SkillSummary {
+    /// Whether agents are given it unasked, if it answers to its name.
+    pub fn is_offered(&self) -> bool {
+        !self.disabled && !self.unapproved && self.health != Health::Damaged
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -121,8 +132,9 @@ impl Operation for ListSkills {
     type Output = Vec<SkillSummary>;
 
     fn run(&self, context: &Context) -> Result<Vec<SkillSummary>> {
-        let (disabled, remotes) =
-            (context.preferences()?.disabled, Remotes::read(context.environment)?);
+        let disabled = &context.preferences()?.disabled;
+        let (approvals, remotes) =
+            (Approvals::of_all(context)?, Remotes::read(context.environment)?);
         let mut summaries: Vec<SkillSummary> = Vec::new();
         for skill in catalogue::all(context)? {
             let before = summaries.last().filter(|before| before.name == skill.name);
@@ -131,6 +143,7 @@ impl Operation for ListSkills {
                 followed: catalogue::is_followed(&skill),
                 shadowed_by: before.map(|before| before.shadowed_by.unwrap_or(before.scope)),
                 disabled: disabled.contains(&skill.name),
+                unapproved: approvals.withhold(&skill),
                 health: match (skill.damaged, skill.incomplete) {
                     (true, _) => Health::Damaged,
                     (_, true) => Health::Incomplete,
@@ -180,8 +193,11 @@ pub struct FolderDetails {
     pub created_at: Timestamp,
     pub files: Vec<ListedFile>,
     pub source: Option<Source>,
-    /// Its `SKILL.md` on disk, unless the skill is hidden or disabled, or lacks a file to make it.
+    /// Its `SKILL.md` on disk, unless the skill is hidden, disabled, unapproved or incomplete.
     pub path: Option<PathBuf>,
+    /// This user has not approved this version.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unapproved: bool,
 }
 
 impl Operation for GetSkill {
@@ -201,10 +217,13 @@ impl Operation for GetSkill {
             })?;
         let folder = || -> Result<_> {
             let answering = catalogue::find(context, &name, None)?;
+            let unapproved = Approvals::of(context)?.withhold(&skill);
             let is_visible = (answering.layer, &answering.kbid) == (skill.layer, &kbid)
                 && !context.preferences()?.disabled.contains(&name)
+                && !unapproved
                 && !context.is_guest();
             Ok(FolderDetails {
+                unapproved,
                 scope: catalogue::scope(&skill),
                 created_at: timestamp(skill.created_at),
                 files: convert(details.files),
