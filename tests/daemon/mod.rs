@@ -5,7 +5,7 @@ mod clones;
 mod crashes;
 mod lifetime;
 mod places;
-mod protocol;
+pub mod protocol;
 mod versions;
 
 use std::fs;

@@ -34,7 +34,7 @@ impl Client {
         std::iter::from_fn(|| self.message()).find(|it| it.get("id").is_some()).unwrap()
     }
 
-    fn send(&mut self, bytes: impl AsRef<[u8]>) {
+    pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
         self.stream.get_ref().write_all(bytes.as_ref()).unwrap();
     }
 
@@ -143,7 +143,7 @@ fn a_line_past_the_limit_is_refused() {
 }
 
 #[test]
-fn long_work_reports_progress_and_outlives_its_client() {
+fn long_work_reports_progress() {
     let kb = Sandbox::new();
     write_many(&kb, 100);
     let mut client = Client::connect(&kb);
@@ -151,8 +151,5 @@ fn long_work_reports_progress_and_outlives_its_client() {
     let first = client.message().unwrap();
     assert_eq!(first["method"], "progress");
     assert_eq!(first["params"], json!({ "done": 0, "total": 100 }));
-    drop(client);
-    // Writes take turns, so this one waits for the learn.
-    kb.note("Tides", "the new moon");
-    assert_eq!(total(&kb, "closing"), 100);
+    assert_eq!(client.response()["result"]["documents"], 100);
 }

@@ -1,5 +1,7 @@
 //! The `kbdb` crate inside an application.
 
+mod cancelling;
+mod changes;
 mod example;
 mod owning;
 mod parity;

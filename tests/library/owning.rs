@@ -2,12 +2,13 @@
 
 use std::{fs, process, thread};
 
+use kbdb::components::{Limits, Part, Role};
 use kbdb::operations::{Rebuild, Search};
-use kbdb::{Code, Project};
+use kbdb::{Code, Database, Project};
 
 use super::{note, through_daemon, total};
 use crate::daemon::{assert_whole, kill, owner, socket, stop};
-use crate::support::{Outcome, Sandbox};
+use crate::support::{KBDB, Outcome, Sandbox};
 
 fn me() -> Option<u64> {
     Some(process::id().into())
@@ -110,4 +111,25 @@ fn each_thread_finds_its_own_write_while_others_write_and_rebuild() {
         });
         assert_whole(&kb);
     }
+}
+
+#[test]
+fn components_that_were_chosen_in_code_serve_everybody_or_are_refused() {
+    let kb = Sandbox::new();
+    kb.note("Netz", "die Verbindungen");
+    let (project, mut environment) = (Project::at(&kb.root()).unwrap(), kb.environment());
+    let mut german = Part::built_in(Role::Analyser, Limits::default());
+    german.settings.insert("language".into(), "german".into());
+    environment.components.analyser = Some(german);
+    let open = || Database::in_process(project.clone(), environment.clone());
+    let failure = |it: Database| it.run(&Search::new("x")).unwrap_err().code;
+
+    let database = open();
+    assert_eq!((total(&database, "verbinden"), owner(&kb)), (1, me()));
+    assert_eq!(kb.found("title", "verbinden"), ["Netz"]);
+    assert_eq!(failure(open()), Code::Conflict);
+    let remote = Database::through_daemon(project.clone(), environment.clone(), KBDB.into());
+    assert_eq!(failure(remote), Code::InvalidParams);
+    drop(database);
+    assert!(kb.found("title", "verbinden").is_empty());
 }

@@ -2,17 +2,19 @@
 
 use std::io::{self, BufReader, ErrorKind};
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::address::require_same_user;
-use crate::message::{self, HELLO, Message, PROGRESS};
-use crate::{Address, Greeting, Progress, RpcError};
+use crate::message::{self, CANCEL, HELLO, Message, PROGRESS};
+use crate::{Address, Caller, Greeting, RpcError};
 
 /// How long a server may be silent before it has to show that it is alive.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How often a call that waits looks whether it was cancelled.
+const TICK: Duration = Duration::from_millis(50);
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Connection {
@@ -57,6 +59,7 @@ impl Connection {
             Message { error: Some(error), .. } => return Err(io::Error::other(error.message)),
             _ => return Err(io::Error::other("the server did not greet")),
         };
+        stream.get_ref().set_read_timeout(Some(TICK))?;
         Ok(Self { address: address.clone(), stream, greeting })
     }
 
@@ -73,7 +76,7 @@ impl Connection {
         &mut self,
         method: &str,
         params: &RawValue,
-        on_progress: &dyn Fn(Progress),
+        caller: &dyn Caller,
     ) -> Result<T, CallError> {
         // One request is open at a time, so any id serves.
         let id = serde_json::from_str("1").ok();
@@ -81,18 +84,19 @@ impl Connection {
             Message { id, method: Some(method.into()), params: Some(params), ..Message::default() };
         let sent = request.send(self.stream.get_ref());
         sent.map_err(|it| CallError::NotSent(if is_timeout(&it) { not_answering() } else { it }))?;
-        self.answer(on_progress).map_err(CallError::Lost)?.map_err(CallError::Refused)
+        self.answer(caller).map_err(CallError::Lost)?.map_err(CallError::Refused)
     }
 
     fn answer<T: DeserializeOwned>(
         &mut self,
-        on_progress: &dyn Fn(Progress),
+        caller: &dyn Caller,
     ) -> io::Result<Result<T, RpcError>> {
+        let mut uncancelled = Some(caller);
         loop {
-            let line = self.next_line()?;
+            let line = self.next_line(&mut uncancelled)?;
             match serde_json::from_slice(&line)? {
                 Message { method: Some(method), params, .. } if method == PROGRESS => {
-                    on_progress(parse(params)?);
+                    caller.report(parse(params)?);
                 }
                 Message { method: Some(_), .. } => {}
                 Message { error: Some(error), .. } => return Ok(Err(error)),
@@ -101,13 +105,23 @@ impl Connection {
         }
     }
 
-    fn next_line(&mut self) -> io::Result<Vec<u8>> {
-        let mut line = Vec::new();
+    /// Passes a cancellation on once. The answer still comes, and says how far the request got.
+    fn next_line(&mut self, uncancelled: &mut Option<&dyn Caller>) -> io::Result<Vec<u8>> {
+        let (mut line, mut last_sign) = (Vec::new(), Instant::now());
         loop {
+            if uncancelled.take_if(|caller| caller.has_cancelled()).is_some() {
+                // A server that is closing reads no more, and answers all the same.
+                let cancel = Message { method: Some(CANCEL.into()), ..Message::default() };
+                let _ = cancel.send(self.stream.get_ref());
+            }
             match message::read_line(&mut self.stream, &mut line, usize::MAX) {
-                // A server that is merely busy still greets, or is closing and will answer first.
-                Err(error) if is_timeout(&error) => drop(Self::open(&self.address)?),
+                Err(error) if is_timeout(&error) => {}
                 read => return read.map(|()| line),
+            }
+            if last_sign.elapsed() >= PATIENCE {
+                // A server that is merely busy still greets, or is closing and will answer first.
+                Self::open(&self.address)?;
+                last_sign = Instant::now();
             }
         }
     }

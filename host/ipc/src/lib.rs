@@ -4,6 +4,7 @@
 //! opens a [`Connection`]. This crate knows nothing of what the methods mean.
 
 mod address;
+mod caller;
 mod claim;
 mod connection;
 pub mod daemon;
@@ -11,6 +12,7 @@ mod message;
 mod server;
 
 pub use address::Address;
+pub use caller::{Caller, Nobody};
 pub use claim::Claim;
 pub use connection::{CallError, Connection};
 pub use message::{Greeting, MAX_MESSAGE_BYTES, Progress, RpcError, STOP};

@@ -10,6 +10,8 @@ pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 /// Asks the owner to finish what it has begun and exit. Every version understands it.
 pub const STOP: &str = "worker.stop";
+/// Asks the owner to stop the request before it on the same connection.
+pub(crate) const CANCEL: &str = "cancel";
 pub(crate) const HELLO: &str = "hello";
 pub(crate) const PROGRESS: &str = "progress";
 
@@ -19,10 +21,12 @@ pub(crate) const PROGRESS: &str = "progress";
 pub struct Greeting {
     /// Goes up when a method changes so that an older client would misread it.
     pub protocol: u32,
+    /// That of kbdb.
     pub version: String,
     /// When the executable was made, in milliseconds since the epoch. It orders two builds of one
     /// version.
     pub built: u64,
+    /// The owner's process.
     pub pid: u32,
     /// False for an application that opened the database in process, and cannot be stopped.
     pub daemon: bool,
@@ -34,7 +38,9 @@ pub struct Greeting {
 /// How far a long request has come.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Progress {
+    /// Documents or other items, so far.
     pub done: u64,
+    /// Those of the present step. A request may have several.
     pub total: u64,
 }
 

@@ -13,8 +13,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::address::require_same_user;
-use crate::message::{self, HELLO, MAX_MESSAGE_BYTES, Message, PROGRESS, STOP};
-use crate::{Address, Claim, Greeting, Progress, RpcError};
+use crate::caller::Client;
+use crate::message::{self, CANCEL, HELLO, MAX_MESSAGE_BYTES, Message, STOP};
+use crate::{Address, Caller, Claim, Greeting, RpcError};
 
 const MAX_CONNECTIONS: usize = 512;
 const TICK: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
@@ -27,7 +28,7 @@ pub trait Handler: Sync {
         &self,
         method: &str,
         params: &str,
-        on_progress: &(dyn Fn(Progress) + Sync),
+        caller: &dyn Caller,
     ) -> Result<Box<RawValue>, RpcError>;
 
     /// Asked before each connection, and at least once a second. `idle` is how long no request has run.
@@ -140,12 +141,18 @@ impl Server {
                 return Err(error);
             }
             if !line.trim_ascii().is_empty() {
-                self.respond(&line, stream, handler)?;
+                self.respond(&line, &reader, handler)?;
             }
         }
     }
 
-    fn respond(&self, line: &[u8], stream: &UnixStream, handler: &impl Handler) -> io::Result<()> {
+    fn respond(
+        &self,
+        line: &[u8],
+        reader: &BufReader<&UnixStream>,
+        handler: &impl Handler,
+    ) -> io::Result<()> {
+        let stream = *reader.get_ref();
         let refuse = |id: Option<&RawValue>, code, cause: String| {
             reply(stream, id.unwrap_or(RawValue::NULL), Err(RpcError::new(code, cause)))
         };
@@ -167,9 +174,12 @@ impl Server {
                 };
             }
         };
+        let client = Client::new(stream, reader.buffer(), id.is_some());
         let answer = match method.as_str() {
+            // The request that it was for has ended by now.
+            CANCEL => Ok(RawValue::NULL.to_owned()),
             STOP => self.stop_on_request(),
-            _ => self.run_request(&method, params.map_or("{}", RawValue::get), stream, handler),
+            _ => self.run_request(&method, params.map_or("{}", RawValue::get), &client, handler),
         };
         id.map_or(Ok(()), |id| reply(stream, id, answer))
     }
@@ -185,18 +195,11 @@ impl Server {
         &self,
         method: &str,
         params: &str,
-        stream: &UnixStream,
+        client: &Client,
         handler: &impl Handler,
     ) -> Result<Box<RawValue>, RpcError> {
-        // Several threads may report. After one failure, none waits on this client again.
-        let listener = Mutex::new(Some(stream));
-        let on_progress = |progress: Progress| {
-            let mut listener = listener.lock().unwrap_or_else(PoisonError::into_inner);
-            listener.take_if(|stream| message::notify(*stream, PROGRESS, &progress).is_err());
-        };
         self.activity().running += 1;
-        let answer =
-            panic::catch_unwind(AssertUnwindSafe(|| handler.call(method, params, &on_progress)));
+        let answer = panic::catch_unwind(AssertUnwindSafe(|| handler.call(method, params, client)));
         let mut activity = self.activity();
         activity.running -= 1;
         activity.last_request = Instant::now();

@@ -7,17 +7,19 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use kbdb_ipc::{
-    Address, CallError, Claim, Connection, Greeting, MAX_MESSAGE_BYTES, Progress, STOP, daemon,
+    Address, CallError, Claim, Connection, Greeting, MAX_MESSAGE_BYTES, Nobody, Progress, STOP,
+    daemon,
 };
 use parking_lot::Mutex;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::access::{self, Role};
+use crate::cancellation::{self, Local};
 use crate::config::Config;
 use crate::error::Doing;
 use crate::operations::{Effect, Operation};
 use crate::owner::{Embedded, Owner};
-use crate::{Code, Environment, Error, Project, Result, version};
+use crate::{Cancellation, Code, Environment, Error, Project, Result, version};
 
 /// How long an owner may take to appear or to go.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -26,6 +28,10 @@ const ATTEMPTS: u32 = 4;
 
 /// A handle on a project's database, for any number of threads. Its methods block, so an async
 /// program calls them from a thread that may.
+///
+/// The requests of different threads run at once: writes take turns, and reads go on meanwhile.
+/// Clones share their connections and their engine, which stops when the last of them is dropped.
+#[derive(Clone)]
 pub struct Database {
     project: Project,
     environment: Environment,
@@ -33,8 +39,9 @@ pub struct Database {
     program: Option<PathBuf>,
     me: Greeting,
     role: Role,
-    embedded: Mutex<Option<Embedded>>,
-    idle: Mutex<Vec<Connection>>,
+    embedded: Arc<Mutex<Option<Embedded>>>,
+    idle: Arc<Mutex<Vec<Connection>>>,
+    cancellation: Option<Cancellation>,
 }
 
 enum Route {
@@ -45,6 +52,9 @@ enum Route {
 impl Database {
     /// Runs the engine in this process, and serves other processes until it is dropped. While
     /// another process owns the database, operations go there instead.
+    ///
+    /// With [`components`](Environment::components) of its own it has to be the owner, so it stops a
+    /// daemon, and fails with [`Code::Conflict`] while another application has the database open.
     pub fn in_process(project: Project, environment: Environment) -> Self {
         Self::new(project, environment, None)
     }
@@ -62,8 +72,9 @@ impl Database {
             program,
             me,
             role: Role::Owner,
-            embedded: Mutex::default(),
-            idle: Mutex::default(),
+            embedded: Arc::default(),
+            idle: Arc::default(),
+            cancellation: None,
         }
     }
 
@@ -79,14 +90,23 @@ impl Database {
         self.role
     }
 
+    /// A clone whose requests stop once `cancellation` says so, in this process or in the owner's.
+    #[must_use]
+    pub fn cancelled_by(&self, cancellation: &Cancellation) -> Self {
+        Self { cancellation: Some(cancellation.clone()), ..self.clone() }
+    }
+
+    /// Whose database it is.
     pub fn project(&self) -> &Project {
         &self.project
     }
 
+    /// The user's folders and settings that it was made with.
     pub fn environment(&self) -> &Environment {
         &self.environment
     }
 
+    /// Runs an operation, wherever the owner is, on an index that has every change so far.
     pub fn run<O: Operation>(&self, operation: &O) -> Result<O::Output> {
         self.run_with_progress(operation, &|_| {})
     }
@@ -112,10 +132,12 @@ impl Database {
             Role::Owner => O::METHOD,
             guest => &format!("{}:{}", guest.name(), O::METHOD),
         };
+        let caller = &Local { on_progress, cancellation: self.cancellation.as_ref() };
         let mut attempts = 0;
         loop {
+            self.check_cancelled()?;
             let mut connection = match self.route()? {
-                Route::Here(owner) => match owner.engine.run(operation, self.role, on_progress) {
+                Route::Here(owner) => match owner.engine.run(operation, self.role, caller) {
                     // Another database may have taken its place.
                     Err(_) if !owner.engine.is_in_place() => {
                         let is_it = |it: &mut Embedded| {
@@ -128,7 +150,7 @@ impl Database {
                 },
                 Route::Socket(connection) => connection,
             };
-            let answer = match connection.call(method, &params(operation)?, on_progress) {
+            let answer = match connection.call(method, &params(operation)?, caller) {
                 Ok(output) => Ok(output),
                 // The database was replaced, and this owner serves the old one until it notices.
                 Err(CallError::Refused(_)) if *connection.address() != self.address()? => continue,
@@ -167,8 +189,7 @@ impl Database {
         let Some(connection) = self.connect()? else { return Ok(false) };
         let Greeting { daemon, pid, .. } = *connection.greeting();
         if !daemon {
-            let message = format!("an application (process {pid}) has the database open");
-            return Err(Error::new(Code::Conflict, message).hint("close it there"));
+            return Err(held_by_application(pid));
         }
         ask_to_stop(connection);
         let folder = self.project.folder();
@@ -179,13 +200,26 @@ impl Database {
         })
     }
 
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        cancellation::check(&Local {
+            on_progress: &|_| {},
+            cancellation: self.cancellation.as_ref(),
+        })
+    }
+
     fn route(&self) -> Result<Route> {
         if let Some(route) = self.here().or_else(|| self.idle.lock().pop().map(Route::Socket)) {
             return Ok(route);
         }
+        let has_own_components = !self.environment.components.is_empty();
+        if has_own_components && self.program.is_some() {
+            return Err(Error::invalid("a daemon cannot run components that were chosen in code")
+                .hint("open the database in process, or choose them with `kbdb component use`"));
+        }
         // Once only: the executable may since have been swapped for an older one.
         let mut may_replace = true;
         wait_for(|| {
+            self.check_cancelled()?;
             let connection = match self.connect()? {
                 Some(connection) => Some(connection),
                 None => self.start_owner().and_then(|()| self.connect())?,
@@ -201,7 +235,11 @@ impl Database {
                 return Ok(None);
             }
             version::require_same_protocol(owner)?;
-            match version::require_same_home(&self.me, owner) {
+            let fits = match has_own_components {
+                true => Err(held_by_application(owner.pid)),
+                false => version::require_same_home(&self.me, owner),
+            };
+            match fits {
                 Err(_) if owner.daemon => {
                     ask_to_stop(connection);
                     Ok(None)
@@ -263,9 +301,14 @@ fn params(operation: &impl Operation) -> Result<Box<RawValue>> {
     Ok(params)
 }
 
+fn held_by_application(pid: u32) -> Error {
+    let message = format!("an application (process {pid}) has the database open");
+    Error::new(Code::Conflict, message).hint("close it there")
+}
+
 fn ask_to_stop(mut connection: Connection) {
     // If this fails, the daemon was stopping anyway, or the wait that follows says so.
-    let _ = connection.call::<bool>(STOP, RawValue::NULL, &|_| {});
+    let _ = connection.call::<bool>(STOP, RawValue::NULL, &Nobody);
 }
 
 fn wait_for<T>(mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<T> {

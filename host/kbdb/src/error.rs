@@ -41,6 +41,8 @@ pub enum Code {
     ComponentFailed,
     /// The owner of the database cannot be reached, or went away.
     Unavailable,
+    /// The caller stopped the request.
+    Cancelled,
     #[serde(other)]
     Internal,
 }

@@ -10,6 +10,8 @@
 //! The library never prints, and reads the environment only in [`Environment::of_process`].
 
 pub mod access;
+mod cancellation;
+mod changes;
 pub mod components;
 mod config;
 mod database;
@@ -31,6 +33,8 @@ mod stores;
 mod usage;
 mod version;
 
+pub use cancellation::Cancellation;
+pub use changes::{Change, Changes};
 pub use components::Components;
 pub use config::{FORMAT, FollowedPath};
 pub use database::Database;

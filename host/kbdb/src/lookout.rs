@@ -1,20 +1,26 @@
 //! Lets a long-lived client notice changes without asking the owner, which can then exit when idle.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::environment::private_folder;
-use crate::files::{self, Change, Selection, Tree, Watcher};
-use crate::operations::{Followed, ListFollowed};
+use crate::files::{self, Change, Tree, Watcher};
+use crate::operations::{Followed, ListFollowed, Refresh};
 use crate::scope::ScopePaths;
+use crate::skills::{approvals, folder};
 use crate::{Database, Result, Scope, usage};
 
 /// How often a change is assumed where the kernel gives no events.
 const BLIND_INTERVAL: Duration = Duration::from_secs(10);
 
-/// Watches a database's records and the files that it follows.
+/// Watches a database's records and the files that it follows. [`Changes`](crate::Changes) builds on
+/// it to say what changed.
 #[derive(Default)]
-pub struct Lookout(Option<Watch>);
+pub struct Lookout {
+    watch: Option<Watch>,
+    /// Answers may yet change without a further event.
+    is_unsettled: bool,
+}
 
 struct Watch {
     watcher: Watcher,
@@ -24,6 +30,7 @@ struct Watch {
     /// Each scope's records, and the user's own settings for it.
     folders: Vec<(PathBuf, PathBuf)>,
     trees: Vec<Tree>,
+    skill_folders: Vec<PathBuf>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -37,13 +44,16 @@ enum Sighting {
 impl Lookout {
     /// Whether answers may differ from when this was last asked. The first time, they may.
     pub fn has_seen_change(&mut self, database: &Database) -> Result<bool> {
-        let watch = self.0.as_mut().filter(|it| it.database == database.project().folder());
+        let watch = self.watch.as_mut().filter(|it| it.database == database.project().folder());
         let sighting = watch.map_or(Sighting::Layout, Watch::look);
         if sighting == Sighting::Layout {
-            self.0 = None;
-            self.0 = Some(Watch::new(database)?);
+            self.watch = None;
+            self.watch = Some(Watch::new(database)?);
         }
-        Ok(sighting != Sighting::Nothing)
+        self.is_unsettled |= sighting != Sighting::Nothing;
+        let has_changed = self.is_unsettled;
+        self.is_unsettled = has_changed && database.run(&Refresh {})?.learning;
+        Ok(has_changed)
     }
 }
 
@@ -59,21 +69,20 @@ impl Watch {
             let records = paths.records.canonicalize()?;
             watcher.check_file_system(&records);
             watcher.watch(&state);
-            watcher.watch(&state.join(crate::skills::approvals::FOLDER));
+            watcher.watch(&state.join(approvals::FOLDER));
             watcher.watch_tree(&records, usize::MAX);
             folders.push((records, state));
         }
+        let mut skill_folders = Vec::new();
         for Followed { setting, location, .. } in database.run(&ListFollowed {})? {
-            // A guest is told it relative to the project.
-            let location = project.root().join(location).components().collect::<PathBuf>();
-            watcher.check_file_system(&location);
-            let is_free_of_links = files::is_free_of_links(&location);
-            // Any file of a skill is part of it.
-            let everything = Selection { include: vec!["*".into()], exclude: Vec::new() };
-            let selection = if setting.skills { &everything } else { &setting.selection };
-            let mut tree = Tree::new(location, setting.path, selection)?;
-            tree.surroundings(project.root()).iter().for_each(|folder| watcher.watch(folder));
-            if is_free_of_links {
+            if setting.skills {
+                watch_skills(&location, &mut watcher);
+                skill_folders.push(location);
+                continue;
+            }
+            let mut tree = Tree::new(location, setting.path, &setting.selection)?;
+            tree.watch_surroundings(project.root(), &mut watcher);
+            if files::is_free_of_links(tree.root()) {
                 tree.list(|folder| watcher.watch(folder));
             }
             trees.push(tree);
@@ -84,6 +93,7 @@ impl Watch {
             database: project.folder().to_owned(),
             folders,
             trees,
+            skill_folders,
         })
     }
 
@@ -97,7 +107,7 @@ impl Watch {
         }
     }
 
-    fn judge(&mut self, Change { path, is_folder }: &Change) -> Sighting {
+    fn judge(&mut self, change @ Change { path, is_folder }: &Change) -> Sighting {
         for (records, state) in &self.folders {
             if let Ok(below) = path.strip_prefix(records) {
                 if *is_folder {
@@ -111,14 +121,23 @@ impl Watch {
                 return if is_log { Sighting::Nothing } else { Sighting::Layout };
             }
         }
-        let is_rule = path.ends_with(".gitignore") || path.ends_with(".git/info/exclude");
-        let sighting = |tree: &mut Tree| match () {
-            () if tree.root().starts_with(path) || is_rule => Sighting::Layout,
-            () if tree.omits(path, *is_folder) => Sighting::Nothing,
-            () if *is_folder => Sighting::Layout,
-            () if tree.wants(path) => Sighting::Content,
-            () => Sighting::Nothing,
-        };
-        self.trees.iter_mut().map(sighting).max().unwrap_or(Sighting::Nothing)
+        if self.skill_folders.iter().any(|folder| change.affects_skills_in(folder))
+            || self.trees.iter_mut().any(|tree| tree.must_be_listed_after(change))
+        {
+            return Sighting::Layout;
+        }
+        let is_taken = !is_folder && self.trees.iter_mut().any(|tree| tree.takes(path));
+        if is_taken { Sighting::Content } else { Sighting::Nothing }
+    }
+}
+
+fn watch_skills(location: &Path, watcher: &mut Watcher) {
+    watcher.watch_way_to(location);
+    if files::is_free_of_links(location) {
+        let watch = &mut |folder: &Path| watcher.watch(folder);
+        for skill in folder::find(location, watch).skills {
+            // The engine says why a skill is refused.
+            let _ = folder::list(&skill, false, watch);
+        }
     }
 }

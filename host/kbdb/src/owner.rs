@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{env, process};
 
-use kbdb_ipc::{Claim, Greeting, Handler, Progress, RpcError, Server, daemon};
+use kbdb_ipc::{Caller, Claim, Greeting, Handler, RpcError, Server, daemon};
 use serde_json::value::RawValue;
 
 use crate::access::Role;
@@ -46,13 +46,13 @@ impl Handler for Owner {
         &self,
         method: &str,
         params: &str,
-        on_progress: &(dyn Fn(Progress) + Sync),
+        caller: &dyn Caller,
     ) -> Result<Box<RawValue>, RpcError> {
         let (role, method) = match method.split_once(':') {
             Some((role, method)) => (role.parse()?, method),
             None => (Role::Owner, method),
         };
-        match operations::dispatch(&self.engine, role, method, params, on_progress) {
+        match operations::dispatch(&self.engine, role, method, params, caller) {
             Some(answer) => Ok(answer?),
             None => Err(RpcError::new(RpcError::NO_SUCH_METHOD, format!("no method {method:?}"))),
         }

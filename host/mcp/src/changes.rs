@@ -20,9 +20,8 @@ use crate::paging::Page;
 use crate::{Finder, prompts, resources, skills};
 
 const TICK: Duration = Duration::from_millis(250);
-/// How long after a change, or a failure, the lists are read again. A bulk learn indexes its files
-/// some time after it wrote them.
-const SECOND_LOOK: Duration = Duration::from_secs(3);
+/// Between two looks, after a failure or in a large database.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
 pub struct Lists {
     find: Finder,
@@ -104,20 +103,16 @@ impl Lists {
 }
 
 fn keep_watch(lists: &Weak<Lists>) {
-    let (mut lookout, mut second_look) = (None, None);
+    let (mut lookout, mut has_failed) = (None, false);
     while let Some(lists) = lists.upgrade() {
         let started = Instant::now();
-        let is_due = second_look.take_if(|due| *due <= started).is_some();
-        let looked = lists.may_have_changed(&mut lookout).and_then(|has_changed| {
-            if has_changed || is_due { lists.compare().map(|()| has_changed) } else { Ok(false) }
-        });
+        let compare =
+            |has_changed| if has_changed || has_failed { lists.compare() } else { Ok(()) };
+        has_failed = lists.may_have_changed(&mut lookout).and_then(compare).is_err();
         drop(lists);
-        if !matches!(looked, Ok(false)) {
-            second_look = Some(Instant::now() + SECOND_LOOK);
-        }
         // In a large database that keeps changing, requests need the daemon more than this does.
-        let pause = (started.elapsed() * 10).clamp(TICK, SECOND_LOOK);
-        thread::sleep(if looked.is_ok() { pause } else { SECOND_LOOK });
+        let pause = (started.elapsed() * 10).clamp(TICK, LONGEST_PAUSE);
+        thread::sleep(if has_failed { LONGEST_PAUSE } else { pause });
     }
 }
 

@@ -1,9 +1,10 @@
 //! Answers the requests of both eras of the protocol.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use kbdb::access::Role;
-use kbdb::{Code, Database};
+use kbdb::{Cancellation, Code, Database};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, ErrorCode, GetPromptRequestParams, GetPromptResponse,
     GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult,
@@ -93,7 +94,24 @@ impl Server {
         outcome.map_err(|bug| ErrorData::internal_error(bug.to_string(), None))
     }
 
-    /// The same, for work whose failure is an error of the protocol.
+    /// The same, with a finder whose databases stop working once the client cancels the request.
+    async fn block_until_cancelled<T: Send + 'static>(
+        &self,
+        request: &Request,
+        work: impl FnOnce(&Finder) -> T + Send + 'static,
+    ) -> Answer<T> {
+        let (cancellation, find) = (Cancellation::default(), self.find.clone());
+        let shared = cancellation.clone();
+        let find: Finder = Arc::new(move || Ok(Arc::new(find()?.cancelled_by(&shared))));
+        let mut working = pin!(self.block(move |_| work(&find)));
+        tokio::select! {
+            outcome = &mut working => return outcome,
+            () = request.ct.cancelled() => cancellation.cancel(),
+        }
+        working.await
+    }
+
+    /// As [`Self::block`], for work whose failure is an error of the protocol.
     async fn work<T: Send + 'static>(
         &self,
         missing: ErrorCode,
@@ -148,7 +166,8 @@ impl ServerHandler for Server {
             Ok(Some(answered)) => answered,
             Ok(None) => {
                 let arguments = call.arguments.clone().unwrap_or_default();
-                let proposal = match self.block(move |it| tool.call(arguments, &it.find)).await? {
+                let run = move |find: &Finder| tool.call(arguments, find);
+                let proposal = match self.block_until_cancelled(&request, run).await? {
                     Err(error) => return finished(Err(error)),
                     Ok(Reply::Json(json)) => return finished(Ok(json)),
                     Ok(Reply::Proposal(proposal)) => proposal,

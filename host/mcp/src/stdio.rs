@@ -29,7 +29,7 @@ pub fn serve_stdio(server: Server) -> Result<()> {
             Err(error) => Err(failure(error)),
         }
     });
-    // The daemon finishes what it has begun, and nobody is left to read the answer.
+    // Nobody is left to read an answer. The daemon stops what can be stopped, and finishes the rest.
     runtime.shutdown_background();
     outcome
 }

@@ -52,6 +52,7 @@ impl Role {
             | History::METHOD
             | Uses::METHOD
             | Status::METHOD
+            | Refresh::METHOD
             | ListFollowed::METHOD
             | RouteSkill::METHOD
             | ListSkills::METHOD

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::Role;
 use crate::environment::private_folder;
 use crate::error::Doing;
-use crate::skills::write_state;
+use crate::files::write_state;
 use crate::{Code, Environment, Error, Project, Result, files};
 
 const NAME_CHARACTERS: usize = 64;

@@ -50,7 +50,7 @@ impl Engine {
         let mut has_pruned = false;
         let mut rest = || {
             for session in self.session.read().iter() {
-                let contexts = self.open_contexts(self.context(session, &|_| {}));
+                let contexts = self.open_contexts(self.context(session, &kbdb_ipc::Nobody));
                 contexts.iter().for_each(|context| context.workers.rest());
             }
             if !std::mem::replace(&mut has_pruned, true) {
@@ -59,7 +59,7 @@ impl Engine {
         };
         while self.chores.wait(&mut rest) {
             let Some(session) = self.healthy_session() else { continue };
-            for context in self.open_contexts(self.context(&session, &|_| {})) {
+            for context in self.open_contexts(self.context(&session, &kbdb_ipc::Nobody)) {
                 let session = context.session;
                 if !self.is_in_place() || session.is_learning() {
                     break;

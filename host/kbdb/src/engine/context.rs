@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use kbdb_ipc::Caller;
 use kbdb_runtime::wit::types::Layer;
 
+use super::Session;
 use super::workers::{Remedy, Workers};
-use super::{OnProgress, Session};
 use crate::access::Role;
 use crate::config::Config;
 use crate::scope::ScopePaths;
@@ -19,7 +20,7 @@ pub struct Context<'a> {
     pub(crate) environment: &'a Environment,
     pub(crate) session: &'a Session,
     pub(crate) workers: &'a Workers,
-    pub(crate) on_progress: OnProgress<'a>,
+    pub(crate) caller: &'a dyn Caller,
 }
 
 /// Leave to write to a scope, for as long as it is held.
@@ -29,6 +30,11 @@ pub(crate) struct Writing {
 }
 
 impl Context<'_> {
+    /// For long work, wherever stopping leaves everything whole.
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        crate::cancellation::check(self.caller)
+    }
+
     pub(crate) fn paths(&self, scope: Scope) -> ScopePaths {
         ScopePaths::new(scope, self.project, self.environment)
     }

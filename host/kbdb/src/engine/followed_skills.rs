@@ -55,11 +55,7 @@ impl FollowedSkills {
             return;
         }
         self.is_current &= self.roots.iter().all(|(Followed { location, .. }, identity)| {
-            let affects = |it: &Change| {
-                it.path.starts_with(location)
-                    || location.starts_with(&it.path)
-                    || it.path.ends_with(".gitignore")
-            };
+            let affects = |it: &Change| it.affects_skills_in(location);
             Identity::of_folder(location) == *identity
                 && changes.is_some_and(|changes| !changes.iter().any(affects))
         });
@@ -95,15 +91,7 @@ impl FollowedSkills {
         self.skipped.clear();
         let mut all = BTreeMap::new();
         for (Followed { setting, location, .. }, identity) in &mut self.roots {
-            watcher.check_file_system(location);
-            watcher.watch_place(location);
-            // The nearest folder above tells when the root, or the way to it, is made.
-            location
-                .ancestors()
-                .skip(1)
-                .filter(|it| it.is_dir())
-                .take(1)
-                .for_each(|it| watcher.watch(it));
+            watcher.watch_way_to(location);
             *identity = Identity::of_folder(location);
             let name = setting.source();
             let source =

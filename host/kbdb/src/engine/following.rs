@@ -113,23 +113,15 @@ impl Following {
         Ok(files.into_keys().collect())
     }
 
-    /// Whether a change can affect more than the file that it names.
-    fn is_wide(&mut self, Change { path, is_folder }: &Change) -> bool {
-        let is_rule =
-            [".gitignore", ".git", ".git/info/exclude"].iter().any(|it| path.ends_with(it));
-        let affects = |folder: &mut Folder| {
-            let root = folder.tree.root();
-            let holds_root = root.starts_with(path) && (root != path || *is_folder);
-            holds_root || (*is_folder && !folder.tree.omits(path, true))
-        };
-        is_rule || self.folders.iter_mut().any(affects)
+    fn is_wide(&mut self, change: &Change) -> bool {
+        self.folders.iter_mut().any(|folder| folder.tree.must_be_listed_after(change))
     }
 
     fn read_changed(&mut self, context: &Context, changed: &BTreeSet<PathBuf>) -> Result<()> {
         let (mut files, mut touched) = (Files::new(), Vec::new());
         for path in changed {
             for folder in &mut self.folders {
-                if !folder.tree.omits(path, false) && folder.tree.wants(path) {
+                if folder.tree.takes(path) {
                     let Some(source) = folder.tree.source_of(path) else { continue };
                     self.skipped.remove(&source);
                     touched.push(source);
@@ -180,10 +172,8 @@ impl Folder {
 
     fn list(&mut self, project: &Path, watcher: &mut Watcher) -> Listing {
         let root = self.tree.root().to_owned();
-        watcher.check_file_system(&root);
         let before = self.present_identity();
-        watcher.watch_place(&root);
-        self.tree.surroundings(project).iter().for_each(|folder| watcher.watch(folder));
+        self.tree.watch_surroundings(project, watcher);
         // One that came or went meanwhile may have no watch, so the next request looks again.
         self.identity = before.filter(|_| self.present_identity() == before);
         let reason = match root.symlink_metadata() {

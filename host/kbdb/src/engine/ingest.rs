@@ -117,11 +117,12 @@ pub fn spread<Item: Sync>(
     let (next, done) = (AtomicUsize::new(0), AtomicU64::new(0));
     let report = |count: usize| {
         let done = done.fetch_add(count as u64, Ordering::Relaxed) + count as u64;
-        (context.on_progress)(Progress { done, total: items.len() as u64 });
+        context.caller.report(Progress { done, total: items.len() as u64 });
     };
     let work = || {
         while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-            job(batch).inspect_err(|_| next.store(batches.len(), Ordering::Relaxed))?;
+            let done = context.check_cancelled().and_then(|()| job(batch));
+            done.inspect_err(|_| next.store(batches.len(), Ordering::Relaxed))?;
             report(batch.len());
         }
         Ok(())

@@ -21,10 +21,11 @@ pub use session::Session;
 
 use std::sync::Arc;
 
-use kbdb_ipc::Progress;
+use kbdb_ipc::Caller;
 use kbdb_runtime::{Loader, Runtime};
 use parking_lot::{MappedRwLockReadGuard, Mutex, RwLock, RwLockReadGuard};
 
+use crate::cancellation::{self, Committed};
 use crate::config::Config;
 use crate::operations::{Effect, Needs, Operation};
 use crate::project::Identity;
@@ -34,8 +35,6 @@ use workers::{Remedy, Workers};
 
 /// How often an operation runs, if a new session may cure its failure.
 const ATTEMPTS: u32 = 3;
-
-pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
 
 pub struct Engine {
     project: Project,
@@ -77,22 +76,29 @@ impl Engine {
         &self,
         operation: &O,
         role: access::Role,
-        on_progress: OnProgress,
+        caller: &dyn Caller,
     ) -> Result<O::Output> {
         role.require(access::Role::needed_for::<O>())?;
         let writes = O::EFFECT != Effect::Reads;
-        let _turn = writes.then(|| self.writer.lock());
+        let _turn = writes.then(|| cancellation::lock(&self.writer, caller)).transpose()?;
         if O::NEEDS == Needs::NewIndex {
             self.session()?.workers.prescribe(Remedy::Rebuild);
         }
         let mut attempts = 1;
         loop {
             let owners_session = self.session()?;
-            let owner = self.context(&owners_session, on_progress);
-            let context = self.context_for(role, owner)?;
+            let owner = self.context(&owners_session, caller);
+            let committed = Committed(caller);
+            let mut context = self.context_for(role, owner)?;
             let session = context.session;
             let mut began = false;
             let outcome = session.prepare(&context, O::NEEDS, writes).and_then(|()| {
+                if writes {
+                    context.check_cancelled()?;
+                }
+                if !O::STOPS_MIDWAY {
+                    context.caller = &committed;
+                }
                 began = true;
                 operation.run(&context).inspect(|it| usage::record(&context, operation.uses(it)))
             });
@@ -120,10 +126,10 @@ impl Engine {
         }
     }
 
-    fn context<'a>(&'a self, session: &'a Session, on_progress: OnProgress<'a>) -> Context<'a> {
+    fn context<'a>(&'a self, session: &'a Session, caller: &'a dyn Caller) -> Context<'a> {
         let (project, environment) = (&self.project, &self.environment);
         let role = access::Role::Owner;
-        Context { role, project, environment, session, workers: &session.workers, on_progress }
+        Context { role, project, environment, session, workers: &session.workers, caller }
     }
 
     /// The session, if there is one that needs no remedy.

@@ -15,7 +15,7 @@ use super::workers::{Remedy, Workers};
 use crate::operations::Needs;
 use crate::scope::ScopePaths;
 use crate::skills::preferences::Preferences;
-use crate::{Environment, Project, Result, Scope, files};
+use crate::{Environment, Project, Result, Scope, cancellation, files};
 
 pub struct Session {
     pub workers: Workers,
@@ -56,7 +56,7 @@ impl Session {
 
     /// Brings the index up to date with the records and the followed files.
     pub fn catch_up(&self, context: &Context) -> Result<()> {
-        let mut sources = self.sources.lock();
+        let mut sources = cancellation::lock(&self.sources, context.caller)?;
         // A bulk learn indexes its own records, and searches should not wait to do it again.
         sources.catch_up(context, !self.is_learning())
     }

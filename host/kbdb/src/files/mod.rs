@@ -1,6 +1,7 @@
 //! The user's files: finding, reading and watching them. kbdb never writes to one.
 
 mod durable;
+mod events;
 mod folders;
 pub(crate) mod jsonl;
 mod privacy;

@@ -34,14 +34,16 @@ pub struct Follow {
 impl Operation for Follow {
     const METHOD: &str = "follow";
     const EFFECT: Effect = Effect::Writes;
+    const STOPS_MIDWAY: bool = true;
     type Output = Intake;
 
     fn run(&self, context: &Context) -> Result<Intake> {
         if self.paths.is_empty() {
             return Err(Error::invalid("no path was given"));
         }
-        let (scope, writing) = (self.scope, context.write_to(self.scope)?);
+        let (scope, _writing) = (self.scope, context.write_to(self.scope)?);
         let (mut settings, mut roots) = (Settings::read(context, scope)?, Vec::new());
+        let before = (settings.config.follow.clone(), settings.outside.clone());
         for path in &self.paths {
             let path = files::canonical(path).map_err(|error| error.at(path))?;
             roots.push(self.add(path, &mut settings)?);
@@ -51,6 +53,22 @@ impl Operation for Follow {
         }
         settings.save()?;
 
+        let indexed = self.index(context, &roots);
+        // Otherwise the next request would take up the work that was just stopped.
+        if indexed.as_ref().is_err_and(|error| error.code == Code::Cancelled) {
+            let mut settings = Settings::read(context, scope)?;
+            (settings.config.follow, settings.outside) = before;
+            settings.save()?;
+            context.session.sources().configure(context, scope)?;
+        }
+        indexed
+    }
+}
+
+impl Follow {
+    /// Makes what lies at or below these sources searchable, and counts it.
+    fn index(&self, context: &Context, roots: &[String]) -> Result<Intake> {
+        let scope = self.scope;
         let mut following = context.session.sources();
         following.configure(context, scope)?;
         let is_ours =
@@ -69,15 +87,13 @@ impl Operation for Follow {
             sources.retain(|source| is_ours(source));
             (intake.documents, intake.sections) = context
                 .workers
-                .call(|api, it| api.indexing.call_count_followed(it, writing.layer, &sources))?;
+                .call(|api, it| api.indexing.call_count_followed(it, scope.layer(), &sources))?;
         }
         intake.skipped = following.skipped(scope);
         intake.skipped.retain(|problem| is_ours(&problem.path));
         Ok(intake)
     }
-}
 
-impl Follow {
     /// Answers with the path's source.
     fn add(&self, path: PathBuf, settings: &mut Settings) -> Result<String> {
         let source = settings.outside.name(&settings.paths, &path, self.name.as_deref())?;

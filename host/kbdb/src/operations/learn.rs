@@ -71,6 +71,7 @@ struct Lesson {
 impl Operation for LearnFiles {
     const METHOD: &str = "learn.files";
     const EFFECT: Effect = Effect::Writes;
+    const STOPS_MIDWAY: bool = true;
     type Output = Intake;
 
     fn run(&self, context: &Context) -> Result<Intake> {
@@ -128,6 +129,7 @@ impl LearnFiles {
 impl Operation for LearnRows {
     const METHOD: &str = "learn.rows";
     const EFFECT: Effect = Effect::Writes;
+    const STOPS_MIDWAY: bool = true;
     type Output = Intake;
 
     fn run(&self, context: &Context) -> Result<Intake> {

@@ -11,6 +11,7 @@ mod learn;
 mod promote;
 mod prompts;
 mod recall;
+mod refresh;
 mod route;
 mod search;
 mod seed;
@@ -29,6 +30,7 @@ pub use learn::*;
 pub use promote::*;
 pub use prompts::*;
 pub use recall::*;
+pub use refresh::*;
 pub use route::*;
 pub use search::*;
 pub use seed::*;
@@ -39,12 +41,13 @@ pub use transfer::*;
 pub use upkeep::*;
 pub use uses::*;
 
+use kbdb_ipc::Caller;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::access::Role;
-use crate::engine::{Context, Engine, OnProgress};
+use crate::engine::{Context, Engine};
 use crate::{Code, Error, Result};
 
 /// What [`Database::run`](crate::Database::run) takes. Only this module implements it.
@@ -54,6 +57,9 @@ pub trait Operation: Serialize + DeserializeOwned {
     const EFFECT: Effect;
     #[doc(hidden)]
     const NEEDS: Needs = Needs::CurrentIndex;
+    /// Whether it can be cancelled after it has begun.
+    #[doc(hidden)]
+    const STOPS_MIDWAY: bool = matches!(Self::EFFECT, Effect::Reads);
 
     type Output: Serialize + DeserializeOwned;
 
@@ -92,10 +98,10 @@ macro_rules! dispatch {
             role: Role,
             method: &str,
             params: &str,
-            on_progress: OnProgress,
+            caller: &dyn Caller,
         ) -> Option<Result<Box<RawValue>>> {
             match method {
-                $($operation::METHOD => Some(run::<$operation>(engine, role, params, on_progress)),)*
+                $($operation::METHOD => Some(run::<$operation>(engine, role, params, caller)),)*
                 _ => None,
             }
         }
@@ -114,7 +120,7 @@ dispatch! {
     RequireOffered, OutlineSkills,
     LearnAgent, ListAgents, GetAgent, DeleteAgent,
     ListPrompts, RenderPrompt, Uses,
-    Seed, Status, Check, Rebuild, Compact, Gc,
+    Seed, Status, Check, Refresh, Rebuild, Compact, Gc,
     Repair, Choose, Export, Import, Compare,
 }
 
@@ -122,10 +128,10 @@ fn run<O: Operation>(
     engine: &Engine,
     role: Role,
     params: &str,
-    progress: OnProgress,
+    caller: &dyn Caller,
 ) -> Result<Box<RawValue>> {
     let operation: O = serde_json::from_str(params).map_err(|it| Error::invalid(it.to_string()))?;
-    to_raw_value(&engine.run(&operation, role, progress)?)
+    to_raw_value(&engine.run(&operation, role, caller)?)
         .map_err(|error| Error::new(Code::Internal, error.to_string()))
 }
 

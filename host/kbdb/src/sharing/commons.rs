@@ -42,7 +42,10 @@ pub struct Offer {
 impl Commons {
     /// A folder is used as it is. A git URL or a bare repository is cloned afresh.
     pub fn open(location: &str, environment: &Environment) -> Result<Self> {
-        let (location, environment) = (git::location(location)?, environment.clone());
+        let (location, environment) = (
+            git::location(location)?,
+            Environment { components: Default::default(), ..environment.clone() },
+        );
         let path = Path::new(&location);
         let is_bare = path.join("HEAD").is_file() && path.join("objects").is_dir();
         if path.is_absolute() && path.is_dir() && !is_bare {

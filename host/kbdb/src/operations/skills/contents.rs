@@ -115,6 +115,7 @@ impl Operation for OutlineSkills {
         use Code::{ApprovalRequired, Conflict, Damaged, InvalidParams, NotFound};
         let (approvals, mut outlines) = (Approvals::of(context)?, Outlines::default());
         for skill in self.skills.iter().cloned() {
+            context.check_cancelled()?;
             let found = RequireOffered { skill }.find(context, &approvals);
             match found.and_then(|skill| outline(context, skill)) {
                 Ok(folder) => outlines.skills.push(folder),
