@@ -129,10 +129,7 @@ impl Guest for Worker {
         if definition.files.is_empty() || (for_agents && !has_skill_md) {
             match files.iter_mut().find(|file| file.path.eq_ignore_ascii_case(SKILL_MD)) {
                 Some(misspelt) => misspelt.path = SKILL_MD.into(),
-                None => {
-                    let bytes = main_file::generate(&definition, Vec::new()).into_bytes();
-                    files.push(File { path: SKILL_MD.into(), executable: false, bytes });
-                }
+                None => files.push(generated(&definition)),
             }
         }
         Ok(files)
@@ -149,7 +146,7 @@ impl Guest for Worker {
                 contents::read(Store(layer), slice::from_ref(own))?.pop().transpose()?
             }
             None => {
-                let made = main_file::generate(&definition);
+                let made = generated(&definition);
                 files.retain(|file| !file.path.eq_ignore_ascii_case(SKILL_MD));
                 files.push(Listed::of(&made));
                 Some(made)
@@ -166,6 +163,11 @@ impl Guest for Worker {
 
 fn dependencies(own_name: &str, body: &str) -> Result<Vec<Dependency>> {
     instructions::mentions(body).into_iter().filter(|it| it != own_name).map(dependency).collect()
+}
+
+fn generated(definition: &SkillDefinition) -> File {
+    let bytes = main_file::generate(definition, Vec::new()).into_bytes();
+    File { path: SKILL_MD.into(), executable: false, bytes }
 }
 
 /// A skill of that name, or else a document with that title or file name.
