@@ -10,6 +10,7 @@ mod following;
 mod library;
 mod mcp;
 mod model;
+mod plugins;
 mod repository;
 mod routing;
 mod search;

@@ -24,7 +24,16 @@ fn main() -> io::Result<()> {
             ),
         }
     }
-    Ok(())
+    fs::write(variable("OUT_DIR").join("package.wit"), package(&workspace.join("wit"))?)
+}
+
+/// The WIT files as one. That which names the package has to come first.
+fn package(folder: &Path) -> io::Result<String> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = paths.collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|it| it == "wit"));
+    paths.sort_by_key(|path| (!path.ends_with("types.wit"), path.clone()));
+    Ok(paths.iter().map(fs::read_to_string).collect::<io::Result<Vec<_>>>()?.join("\n"))
 }
 
 fn watch(path: &Path) {

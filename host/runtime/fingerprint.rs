@@ -11,6 +11,7 @@ pub const COMPONENTS: &[(&str, &[&str])] = &[
     ("fs-database", &["wit/storage.wit"]),
     ("query-parser", &["wit/analysis.wit"]),
     ("kb-worker", &["wit"]),
+    ("misbehaving", &["wit/analysis.wit", "wit/extraction.wit"]),
 ];
 
 /// Holds the components that are committed.

@@ -23,6 +23,7 @@ mod lookout;
 pub mod operations;
 mod outside;
 mod owner;
+pub mod plugins;
 mod project;
 pub mod repository;
 mod scope;

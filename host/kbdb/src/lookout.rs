@@ -62,7 +62,7 @@ impl Watch {
         let project = database.project();
         let (mut watcher, mut folders, mut trees) = (Watcher::new(), Vec::new(), Vec::new());
         watcher.watch(project.root());
-        for scope in Scope::ALL {
+        for scope in Scope::WITH_PLUGINS {
             let paths = ScopePaths::new(scope, project, database.environment());
             // Events name a folder by one path only.
             let state = private_folder(&paths.state)?.canonicalize()?;

@@ -1,4 +1,4 @@
-//! The two databases that are searched together: the project's, and the user's own.
+//! What is searched together: the user's own database, the project's, and the skills of plugins.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::environment::private_folder;
+use crate::plugins::Installed;
 use crate::{Environment, Error, Project, Result, files};
 
 /// In order of precedence.
@@ -23,18 +24,35 @@ pub enum Scope {
     /// The project's database, which the team commits.
     #[default]
     Shared,
+    /// The skills of the installed plugins. Nothing can be written there.
+    Plugin,
 }
 
 impl Scope {
+    /// The two that are databases.
     pub const ALL: [Self; 2] = [Self::Mine, Self::Shared];
     pub const NAMES: &[&str] = &["mine", "shared"];
+    /// Each that a skill can have.
+    pub const WITH_PLUGINS: [Self; 3] = [Self::Mine, Self::Shared, Self::Plugin];
+    /// Their names.
+    pub const NAMES_WITH_PLUGINS: &[&str] = &["mine", "shared", "plugin"];
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        Self::NAMES_WITH_PLUGINS[self as usize]
     }
 
     pub fn other(self) -> Self {
-        Self::ALL[1 - self as usize]
+        if self == Self::Shared { Self::Mine } else { Self::Shared }
+    }
+
+    pub(crate) fn require_writable(self) -> Result<()> {
+        match self {
+            Self::Mine | Self::Shared => Ok(()),
+            Self::Plugin => {
+                Err(Error::invalid("what a plugin brings changes only with the plugin")
+                    .hint("use `kbdb skill disable` or `kbdb plugin remove`"))
+            }
+        }
     }
 
     /// The layer of its records and followed files.
@@ -48,7 +66,7 @@ impl Scope {
     }
 
     pub(crate) fn of_layer(layer: Layer) -> Self {
-        if layer < Self::Shared.layer() { Self::Mine } else { Self::Shared }
+        Self::ALL.get(usize::from(layer / 2)).copied().unwrap_or(Self::Plugin)
     }
 }
 
@@ -56,8 +74,8 @@ impl FromStr for Scope {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|scope| scope.name() == text);
-        found.ok_or_else(|| Error::invalid(format!("{text:?} is not one of mine, shared")))
+        let found = Self::WITH_PLUGINS.into_iter().find(|scope| scope.name() == text);
+        found.ok_or_else(|| Error::invalid(format!("{text:?} is not one of mine, shared, plugin")))
     }
 }
 
@@ -83,6 +101,10 @@ impl ScopePaths {
                 state: project.state_folder(environment),
                 root: Some(project.root().to_owned()),
             },
+            Scope::Plugin => {
+                let plugins = Installed::folder(environment);
+                Self { records: plugins.clone(), state: plugins, root: None }
+            }
         }
     }
 

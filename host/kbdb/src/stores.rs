@@ -16,3 +16,27 @@ pub(crate) fn swapped_folders(
         None => Ok(None),
     }
 }
+
+/// What a change of storage did to the records.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Moved {
+    /// Written to the new store.
+    pub copied: u32,
+}
+
+pub(crate) fn move_records(
+    project: &Project,
+    environment: &Environment,
+    loader: &Loader,
+    _on_progress: &(dyn Fn(kbdb_ipc::Progress) + Sync),
+    _from: Option<&Part>,
+    to: Option<&Part>,
+) -> Result<Moved> {
+    swapped_folders(project, environment, loader, to).map(|_| Moved::default())
+}
+
+impl std::fmt::Display for Moved {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "Copied {} records", self.copied)
+    }
+}

@@ -17,7 +17,7 @@ pub enum Fault {
     /// It trapped or ran out of memory, and its instance cannot be called again.
     Trap { component: String, world: World, cause: String },
     /// A call took too long, and its instance cannot be called again.
-    Timeout { component: String, limit: Duration },
+    Timeout { component: String, world: World, limit: Duration },
 }
 
 impl Fault {
@@ -44,7 +44,7 @@ impl fmt::Display for Fault {
             Self::Trap { component, cause, .. } => {
                 write!(f, "the {component} component failed: {cause}")
             }
-            Self::Timeout { component, limit } => {
+            Self::Timeout { component, limit, .. } => {
                 write!(f, "the {component} component passed its time limit of {limit:?}")
             }
         }

@@ -21,6 +21,7 @@ pub struct Grants {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FolderGrant {
+    /// Its real path, with no link in it.
     pub host: PathBuf,
     /// The absolute path at which the component finds it.
     pub guest: String,
@@ -33,6 +34,18 @@ pub struct Endpoint {
     /// In lower case, and without brackets.
     host: String,
     port: u16,
+}
+
+impl FolderGrant {
+    /// Whoever may write to a folder above it could put a link to any other in its place.
+    pub fn require_real(&self) -> Result<(), String> {
+        let path = self.host.display();
+        match self.host.canonicalize().ok().filter(|real| real.is_dir()) {
+            Some(real) if real == self.host => Ok(()),
+            Some(real) => Err(format!("{path} is not a real path: it leads to {}", real.display())),
+            None => Err(format!("{path} is not a folder")),
+        }
+    }
 }
 
 impl Endpoint {

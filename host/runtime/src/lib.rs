@@ -25,7 +25,7 @@ pub use part::{Limits, Part, Wasm};
 pub use role::Role;
 pub use storage::{Folders, Storage};
 pub use worker::{Exports, Parts, Runtime, Worker, WorkerStore};
-pub use world::{WIT_VERSION, World};
+pub use world::{WIT, WIT_VERSION, World};
 
 /// The types of the WIT package.
 pub mod wit {

@@ -160,6 +160,13 @@ fn link(linker: &mut Linker<Sandbox<Imports>>) -> wasmtime::Result<()> {
     analysis::add_to_linker::<_, HasSelf<_>>(linker, |it| &mut it.granted.analyser)
 }
 
+impl Sandbox<Imports> {
+    /// The worker calls `other` from now on, and its own analyser takes that one's place.
+    pub fn swap_analyser(&mut self, other: &mut Analyser) {
+        std::mem::swap(&mut self.granted.analyser, other);
+    }
+}
+
 impl Worker {
     /// Calls the worker. It blocks, and must not run on a thread of an async runtime.
     pub fn call<T>(

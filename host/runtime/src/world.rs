@@ -8,6 +8,8 @@ use crate::Fault;
 
 /// The version of the WIT package that this host speaks.
 pub const WIT_VERSION: &str = "0.1.0";
+/// The whole package, as one file.
+pub const WIT: &str = include_str!(concat!(env!("OUT_DIR"), "/package.wit"));
 const PACKAGE: &str = "kbdb:engine/";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

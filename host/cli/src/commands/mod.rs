@@ -1,18 +1,21 @@
 //! One module for each group of commands: its arguments, its operation and its text.
 
 mod agent;
+mod component;
 mod db;
 mod documents;
 mod follow;
 mod git;
 mod learn;
 mod mcp;
+mod plugin;
 mod recall;
 mod route;
 mod search;
 mod serve;
 mod setup;
 mod skill;
+mod terms;
 mod token;
 mod uses;
 mod worker;
@@ -80,6 +83,12 @@ pub enum Command {
     Gc(db::GcArguments),
     /// Show the terms that a text is indexed under
     Analyze(search::AnalyzeArguments),
+    /// Install skills, file formats and components from a folder or a git repository
+    #[command(subcommand)]
+    Plugin(plugin::PluginCommand),
+    /// Swap the storage, the analyser or the worker for another component
+    #[command(subcommand)]
+    Component(component::ComponentCommand),
     /// Inspect or stop the daemon
     #[command(subcommand)]
     Worker(worker::WorkerCommand),
@@ -113,6 +122,8 @@ impl Command {
             Self::MergeDriver(arguments) => arguments.run(app),
             Self::Gc(arguments) => arguments.run(app),
             Self::Analyze(arguments) => arguments.run(app),
+            Self::Plugin(command) => command.run(app),
+            Self::Component(command) => command.run(app),
             Self::Worker(command) => command.run(app),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
@@ -142,7 +153,7 @@ pub struct InScope {
 /// The scope to look in.
 #[derive(Args)]
 pub struct FromScope {
-    /// Only your personal database, or only this project's
-    #[arg(long, value_parser = one_of::<Scope>(Scope::NAMES))]
+    /// Only your personal database, this project's, or the skills of plugins
+    #[arg(long, value_parser = one_of::<Scope>(Scope::NAMES_WITH_PLUGINS))]
     scope: Option<Scope>,
 }

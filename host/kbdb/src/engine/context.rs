@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use kbdb_ipc::Caller;
+use kbdb_runtime::Loader;
 use kbdb_runtime::wit::types::Layer;
 
 use super::Session;
@@ -20,6 +21,14 @@ pub struct Context<'a> {
     pub(crate) environment: &'a Environment,
     pub(crate) session: &'a Session,
     pub(crate) workers: &'a Workers,
+    pub(crate) caller: &'a dyn Caller,
+}
+
+/// The same between two sessions. None may open, if a component is missing or broken.
+pub struct Closed<'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) environment: &'a Environment,
+    pub(crate) loader: &'a Loader,
     pub(crate) caller: &'a dyn Caller,
 }
 
@@ -53,6 +62,7 @@ impl Context<'_> {
 
     /// The project's database has no other writer, and the personal one may.
     pub(crate) fn write_to(&self, scope: Scope) -> Result<Writing> {
+        scope.require_writable()?;
         if scope == Scope::Mine && self.is_guest() {
             return Err(Error::new(Code::Forbidden, "only the server's owner has the scope mine")
                 .hint("leave out the scope"));

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::thread;
 
 use kbdb_ipc::Progress;
-use kbdb_runtime::wit::jobs::{Identity, Input};
+use kbdb_runtime::Fault;
+use kbdb_runtime::wit::jobs::{self, Identity, Input};
 use kbdb_runtime::wit::types::Layer;
-use kbdb_runtime::{Fault, World};
 use parking_lot::Mutex;
 
-use super::Context;
+use super::{Context, culprits};
 use crate::operations::Intake;
 use crate::{Error, Result};
 
@@ -56,23 +56,21 @@ pub fn take_in<Item: Sync>(
 
 fn hand_over(context: &Context, verb: Verb, inputs: &[Input], total: &Mutex<Taken>) -> Result<()> {
     let workers = context.workers;
-    let outcome = workers.job(|api, store| match verb {
-        Verb::Learn(layer) => api.jobs.call_learn(store, layer, inputs),
-        Verb::Follow(layer) => api.jobs.call_follow(store, layer, inputs),
-    });
-    // One text that makes a component trap must not keep the others out.
-    let mut intake = match (outcome, inputs) {
-        (Err(fault @ Fault::Trap { world: World::Worker | World::Analyser, .. }), [input]) => {
-            total.lock().refused.push((name(input), fault.into()));
-            return Ok(());
-        }
-        (Err(Fault::Trap { world: World::Worker | World::Analyser, .. }), [_, _, ..]) => {
-            let mut halves = inputs.chunks(inputs.len().div_ceil(2));
-            return halves.try_for_each(|half| hand_over(context, verb, half, total));
-        }
-        (outcome, _) => workers.judge(outcome)?,
+    let job = |inputs: &[Input]| {
+        workers.job(|api, store| match verb {
+            Verb::Learn(layer) => api.jobs.call_learn(store, layer, inputs),
+            Verb::Follow(layer) => api.jobs.call_follow(store, layer, inputs),
+        })
     };
-    workers.call(|api, store| api.indexing.call_adopt(store, &intake.parcel))?;
+    let refuse = |input: &Input, fault: Fault| {
+        total.lock().refused.push((name(input), fault.into()));
+        Ok(())
+    };
+    culprits::isolate(workers, inputs, &job, &|intake| adopt(context, intake, total), &refuse)
+}
+
+fn adopt(context: &Context, mut intake: jobs::Intake, total: &Mutex<Taken>) -> Result<()> {
+    context.workers.call(|api, store| api.indexing.call_adopt(store, &intake.parcel))?;
     let Taken { intake: total, refused } = &mut *total.lock();
     total.documents += intake.docids.len() as u32;
     total.sections += intake.sections;

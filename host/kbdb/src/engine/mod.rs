@@ -6,6 +6,7 @@
 mod analysis;
 mod chores;
 mod context;
+mod culprits;
 mod followed_skills;
 mod following;
 mod guests;
@@ -16,7 +17,7 @@ mod sources;
 mod stamp;
 mod workers;
 
-pub use context::Context;
+pub use context::{Closed, Context};
 pub use session::Session;
 
 use std::sync::Arc;
@@ -83,6 +84,13 @@ impl Engine {
         let _turn = writes.then(|| cancellation::lock(&self.writer, caller)).transpose()?;
         if O::NEEDS == Needs::NewIndex {
             self.session()?.workers.prescribe(Remedy::Rebuild);
+        }
+        if O::NEEDS == Needs::OtherComponents {
+            // It waits for the running requests, and keeps new ones waiting.
+            let mut session = self.session.write();
+            *session = None;
+            let (project, environment, loader) = (&self.project, &self.environment, &self.loader);
+            operation.swap(Closed { project, environment, loader, caller })?;
         }
         let mut attempts = 1;
         loop {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use kbdb_runtime::wit::types::Layer;
 
-use super::{Context, ingest};
+use super::{Context, culprits, ingest};
 use crate::files::{Change, Watcher};
 use crate::{Result, config, outside};
 
@@ -68,11 +68,7 @@ impl Records {
         let touched = self.touched.clone().map(Vec::from_iter);
         let stale = workers
             .call(|api, it| api.indexing.call_begin_refresh(it, layer, touched.as_deref()))?;
-        let load = |docids: &[String]| {
-            let parcel =
-                workers.judge(workers.job(|api, it| api.jobs.call_load(it, layer, docids)))?;
-            workers.call(|api, store| api.indexing.call_adopt(store, &parcel))
-        };
+        let load = |docids: &[String]| culprits::load(context, layer, docids);
         ingest::spread(context, &stale, |_| DOCUMENT_BYTES, load)?;
         workers.call(|api, store| api.indexing.call_finish_refresh(store, layer))?;
         workers.note_work();

@@ -12,7 +12,7 @@ use super::guests::Guests;
 use super::records::Records;
 use super::sources::Sources;
 use super::workers::{Remedy, Workers};
-use crate::operations::Needs;
+use crate::operations::{Needs, Problem};
 use crate::scope::ScopePaths;
 use crate::skills::preferences::Preferences;
 use crate::{Environment, Project, Result, Scope, cancellation, files};
@@ -24,6 +24,8 @@ pub struct Session {
     /// Held while a skill's tree is made or removed.
     pub planting: Mutex<()>,
     pub(super) guests: Guests,
+    /// The documents that a swapped analyser failed on.
+    pub stood_in_for: Mutex<Vec<Problem>>,
     sources: Mutex<Sources>,
     scrubbed: AtomicBool,
     learning: AtomicBool,
@@ -38,7 +40,17 @@ impl Session {
             Records::new(scope.layer(), files::resolve(&folder).unwrap_or(folder))
         }));
         let (preferences, planting, guests, scrubbed, learning, merging) = Default::default();
-        Self { workers, preferences, planting, guests, sources, scrubbed, learning, merging }
+        Self {
+            stood_in_for: Mutex::default(),
+            workers,
+            preferences,
+            planting,
+            guests,
+            sources,
+            scrubbed,
+            learning,
+            merging,
+        }
     }
 
     pub fn prepare(&self, context: &Context, needs: Needs, writes: bool) -> Result<()> {
@@ -50,7 +62,9 @@ impl Session {
         }
         match needs {
             Needs::Nothing => Ok(()),
-            Needs::CurrentIndex | Needs::NewIndex => self.catch_up(context),
+            Needs::CurrentIndex | Needs::NewIndex | Needs::OtherComponents => {
+                self.catch_up(context)
+            }
         }
     }
 
@@ -63,6 +77,12 @@ impl Session {
 
     pub fn sources(&self) -> MutexGuard<'_, Sources> {
         self.sources.lock()
+    }
+
+    /// What is not indexed as it should be.
+    pub fn skipped(&self) -> Vec<Problem> {
+        let followed = Scope::WITH_PLUGINS.map(|scope| self.sources().skipped(scope)).concat();
+        [followed, self.stood_in_for.lock().clone()].concat()
     }
 
     /// Runs jobs that store records and index them too.

@@ -6,8 +6,10 @@ use super::Context;
 use super::followed_skills::FollowedSkills;
 use super::following::Following;
 use super::records::Records;
+use crate::environment::private_folder;
 use crate::files::Watcher;
 use crate::operations::{Followed, Problem};
+use crate::plugins::Installed;
 use crate::{Result, Scope};
 
 pub struct Sources {
@@ -15,6 +17,8 @@ pub struct Sources {
     /// The last catching up succeeded. If no event came since, the databases are still in place.
     is_settled: bool,
     scopes: [ScopeSources; Scope::ALL.len()],
+    /// Absent until the plugins are first looked at. A change to them ends the session.
+    plugins: Option<FollowedSkills>,
 }
 
 struct ScopeSources {
@@ -34,7 +38,7 @@ impl Sources {
         });
         let mut watcher = Watcher::new();
         scopes.iter().for_each(|sources| sources.records.watch_place(&mut watcher));
-        Self { watcher, is_settled: false, scopes }
+        Self { watcher, is_settled: false, scopes, plugins: None }
     }
 
     /// Brings the index up to date with the followed files, and with the records if `with_records`.
@@ -46,6 +50,11 @@ impl Sources {
             following.note(changes.as_ref());
             skills.note(changes.as_ref());
         }
+        let plugins = match &mut self.plugins {
+            Some(plugins) => plugins,
+            none => none.insert(skills_of_plugins(context, &mut self.watcher)?),
+        };
+        plugins.note(changes.as_ref());
         // Looking at the folders takes longer than many a search.
         let is_quiet = changes.is_some_and(|changes| changes.is_empty());
         if !(std::mem::take(&mut self.is_settled) && is_quiet) {
@@ -62,6 +71,7 @@ impl Sources {
             sources.following.catch_up(context, &mut self.watcher)?;
             sources.skills.catch_up(context, &mut self.watcher)?;
         }
+        plugins.catch_up(context, &mut self.watcher)?;
         self.is_settled = true;
         Ok(())
     }
@@ -78,14 +88,26 @@ impl Sources {
 
     /// What a scope follows and cannot index.
     pub fn skipped(&self, scope: Scope) -> Vec<Problem> {
-        let ScopeSources { following, skills, .. } = &self.scopes[scope as usize];
-        following.skipped().chain(skills.skipped().to_vec()).collect()
+        let files =
+            self.scopes.get(scope as usize).into_iter().flat_map(|it| it.following.skipped());
+        files.chain(self.skills(scope).into_iter().flat_map(|it| it.skipped().to_vec())).collect()
     }
 
     /// Where the followed skill with this source lies.
     pub fn skill_folder(&self, scope: Scope, source: &str) -> Option<PathBuf> {
-        self.scopes[scope as usize].skills.folder(source)
+        self.skills(scope)?.folder(source)
     }
+
+    fn skills(&self, scope: Scope) -> Option<&FollowedSkills> {
+        self.scopes.get(scope as usize).map(|it| &it.skills).or(self.plugins.as_ref())
+    }
+}
+
+fn skills_of_plugins(context: &Context, watcher: &mut Watcher) -> Result<FollowedSkills> {
+    watcher.watch(&private_folder(&Installed::folder(context.environment))?);
+    let mut skills = FollowedSkills::new(Scope::Plugin);
+    skills.configure(Installed::read(context.environment)?.skill_folders());
+    Ok(skills)
 }
 
 impl ScopeSources {

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use crate::config::{Config, SearchSettings};
 use crate::environment::private_folder;
+use crate::plugins::Installed;
 use crate::project::Identity;
 use crate::scope::ScopePaths;
 use crate::{Code, Environment, Error, Project, Result, Scope, files};
@@ -38,6 +39,7 @@ pub struct Workers {
     folders: Folders,
     /// Those folders, as the instances opened them.
     opened: Vec<(PathBuf, Option<Identity>)>,
+    have_plugins_changed: Box<dyn Fn() -> bool + Send + Sync>,
     /// Absent after a trap.
     owner: Mutex<Option<Worker>>,
     pool: Mutex<Pool>,
@@ -88,6 +90,7 @@ impl Workers {
         remedy: Remedy,
         hosts: Option<&Self>,
     ) -> Result<Self> {
+        let have_plugins_changed = Box::new(Installed::change_check(environment));
         let paths = |scope| ScopePaths::new(scope, project, environment);
         paths(Scope::Mine).create()?;
         let folders = Folders {
@@ -126,6 +129,7 @@ impl Workers {
             runtime,
             folders,
             opened,
+            have_plugins_changed,
             owner: Mutex::new(Some(owner)),
             pool: Mutex::new(Pool { free: Vec::new(), seats }),
             remedy: hosts.map(|hosts| hosts.remedy.clone()).unwrap_or_default(),
@@ -145,7 +149,12 @@ impl Workers {
     }
 
     /// An instance goes on using a folder that was moved or deleted, where its writes would be lost.
+    /// And a session goes on with the plugins that it began with.
     pub fn require_in_place(&self) -> Result<()> {
+        if (self.have_plugins_changed)() {
+            self.prescribe(Remedy::Restart);
+            return Err(Error::new(Code::Unavailable, "a plugin was installed or removed"));
+        }
         match self.opened.iter().find(|(folder, was)| Identity::of_folder(folder) != *was) {
             Some((folder, _)) => {
                 self.prescribe(Remedy::Restart);

@@ -12,10 +12,16 @@ use crate::error::Doing;
 
 /// Creates or replaces a file. One that exists keeps its permissions.
 pub fn write_durably(path: &Path, content: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
-    let write = || {
-        let kept = fs::metadata(path).ok().map(|old| old.permissions());
-        stage(path, content.as_ref(), kept)?.persist(path).map_err(io::Error::from)
-    };
+    replace(path, content.as_ref(), fs::metadata(path).ok().map(|old| old.permissions()))
+}
+
+/// Creates or replaces a file that only this user may read.
+pub(crate) fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, Some(Permissions::from_mode(0o600)))
+}
+
+fn replace(path: &Path, bytes: &[u8], permissions: Option<Permissions>) -> Result<()> {
+    let write = || stage(path, bytes, permissions)?.persist(path).map_err(io::Error::from);
     write().doing("write", path)?;
     sync_folder(folder_of(path))
 }

@@ -11,7 +11,7 @@ mod tree;
 mod watcher;
 
 pub use durable::write_durably;
-pub(crate) use durable::{create_durably, sync_folder};
+pub(crate) use durable::{create_durably, sync_folder, write_privately};
 pub use folders::remove_empty_folders;
 pub(crate) use folders::{is_free_of_links, lock_folder};
 pub use privacy::require_public;

@@ -8,7 +8,7 @@ use encoding_rs::UTF_8;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::write_durably;
+use super::write_privately;
 use crate::environment::private_folder;
 use crate::error::Doing;
 use crate::{Code, Error, Result};
@@ -28,5 +28,5 @@ pub(crate) fn read_state<T: DeserializeOwned + Default>(path: &Path) -> Result<T
 pub(crate) fn write_state(path: &Path, state: &impl Serialize) -> Result<()> {
     path.parent().map(private_folder).transpose()?;
     let json = serde_json::to_string_pretty(state).map_err(|it| Error::invalid(it.to_string()))?;
-    write_durably(path, &json)
+    write_privately(path, json.as_bytes())
 }

@@ -5,6 +5,7 @@
 
 mod agents;
 mod analyze;
+mod components;
 mod documents;
 mod follow;
 mod learn;
@@ -24,6 +25,7 @@ mod uses;
 
 pub use agents::*;
 pub use analyze::*;
+pub use components::*;
 pub use documents::*;
 pub use follow::*;
 pub use learn::*;
@@ -41,13 +43,15 @@ pub use transfer::*;
 pub use upkeep::*;
 pub use uses::*;
 
+pub use crate::stores::Moved;
+
 use kbdb_ipc::Caller;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::access::Role;
-use crate::engine::{Context, Engine};
+use crate::engine::{Closed, Context, Engine};
 use crate::{Code, Error, Result};
 
 /// What [`Database::run`](crate::Database::run) takes. Only this module implements it.
@@ -65,6 +69,12 @@ pub trait Operation: Serialize + DeserializeOwned {
 
     #[doc(hidden)]
     fn run(&self, context: &Context) -> Result<Self::Output>;
+
+    /// Comes before `run`, while no component runs, if it needs [`Needs::OtherComponents`].
+    #[doc(hidden)]
+    fn swap(&self, _engine: Closed) -> Result<()> {
+        Ok(())
+    }
 
     /// What a caller has used by running it.
     #[doc(hidden)]
@@ -88,6 +98,8 @@ pub enum Needs {
     Nothing,
     CurrentIndex,
     NewIndex,
+    /// A current index, made by the components that [`Operation::swap`] chooses.
+    OtherComponents,
 }
 
 macro_rules! dispatch {
@@ -120,7 +132,7 @@ dispatch! {
     RequireOffered, OutlineSkills,
     LearnAgent, ListAgents, GetAgent, DeleteAgent,
     ListPrompts, RenderPrompt, Uses,
-    Seed, Status, Check, Refresh, Rebuild, Compact, Gc,
+    Seed, Status, Check, Refresh, Rebuild, Compact, Gc, SwapComponent,
     Repair, Choose, Export, Import, Compare,
 }
 

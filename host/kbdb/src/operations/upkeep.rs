@@ -49,10 +49,7 @@ impl Operation for Status {
     fn run(&self, context: &Context) -> Result<Statistics> {
         let status = context.workers.call(|api, store| api.upkeep.call_status(store))?;
         // Why a file cannot be read may tell of the machine.
-        let skipped = |scope| match context.is_guest() {
-            true => Vec::new(),
-            false => context.session.sources().skipped(scope),
-        };
+        let skipped = if context.is_guest() { Vec::new() } else { context.session.skipped() };
         Ok(Statistics {
             path: context.shown(context.project.folder().to_owned()),
             format: FORMAT,
@@ -65,7 +62,7 @@ impl Operation for Status {
             segments: status.segments,
             index_bytes: status.index_bytes,
             following: ListFollowed {}.run(context)?,
-            skipped: Scope::ALL.map(skipped).concat(),
+            skipped,
             conflicts: convert(status.conflicts),
             damaged: convert(status.damaged),
         })
@@ -118,7 +115,9 @@ impl Checked {
 /// A path in the personal database is given whole.
 pub(super) fn shown_path(context: &Context, scope: Scope, path: String) -> String {
     match scope {
-        Scope::Mine => context.paths(scope).records.join(path).display().to_string(),
+        Scope::Mine | Scope::Plugin => {
+            context.paths(scope).records.join(path).display().to_string()
+        }
         Scope::Shared => path,
     }
 }

@@ -98,6 +98,7 @@ fn propose(
     Ok(proposal)
 }
 
-fn declined() -> Error {
+/// What a person's no comes to.
+pub fn declined() -> Error {
     Error::new(Code::ApprovalRequired, "it was not approved, so nothing was changed")
 }

@@ -43,7 +43,10 @@ impl Approvals {
             Some(listed) => listed[scope as usize].contains(kbid),
             None => self.folders[scope as usize].join(kbid).exists(),
         };
-        (self.preferences.trusted && scope == Scope::Shared) || is_marked()
+        // Installing a plugin approves its skills.
+        scope == Scope::Plugin
+            || (self.preferences.trusted && scope == Scope::Shared)
+            || is_marked()
     }
 
     /// Whether a skill is offered to no agent unasked. A template needs no approval to be made, and
@@ -59,6 +62,7 @@ impl Approvals {
     }
 
     pub fn add<'a>(&self, scope: Scope, kbids: impl IntoIterator<Item = &'a String>) -> Result<()> {
+        scope.require_writable()?;
         let folder = private_folder(&self.folders[scope as usize])?;
         for marker in kbids.into_iter().map(|kbid| folder.join(kbid)) {
             fs::write(&marker, "").doing("write", &marker)?;

@@ -41,13 +41,13 @@ pub fn skill_md(context: &Context, skill: &Entry) -> Result<PathBuf> {
 }
 
 pub fn exist(context: &Context) -> bool {
-    Scope::ALL.iter().any(|&scope| trees(context, scope).exists())
+    Scope::WITH_PLUGINS.iter().any(|&scope| trees(context, scope).exists())
 }
 
 /// Removes the trees of all other skills.
 pub fn keep_only(context: &Context, visible: &[Entry]) {
     let _alone = context.session.planting.lock();
-    for scope in Scope::ALL {
+    for scope in Scope::WITH_PLUGINS {
         let trees = trees(context, scope);
         for entry in fs::read_dir(&trees).into_iter().flatten().flatten() {
             let name = folder::own_name(&entry.path());

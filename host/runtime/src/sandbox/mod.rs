@@ -90,6 +90,11 @@ impl<T: Send + 'static> Sandbox<T> {
         let (mut wasi, stderr) = (WasiCtxBuilder::new(), Tail::default());
         // Saves a thread hop per file call. It has to come before any folder is granted.
         wasi.allow_blocking_current_thread(true);
+        grants
+            .folders
+            .iter()
+            .try_for_each(FolderGrant::require_real)
+            .map_err(wasmtime::Error::msg)?;
         for FolderGrant { host, guest, writable } in folders.iter().chain(&grants.folders) {
             let access = if *writable { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
             wasi.preopened_dir(host, guest, access)
@@ -134,7 +139,11 @@ impl<T> Sandbox<T> {
             let component = self.part.name.clone();
             let said = match error.downcast_ref() {
                 Some(Trap::Interrupt) => {
-                    return Fault::Timeout { component, limit: self.part.limits.time };
+                    return Fault::Timeout {
+                        component,
+                        world: self.world,
+                        limit: self.part.limits.time,
+                    };
                 }
                 // A guest says why it gives up, where the trap only says "unreachable".
                 Some(Trap::UnreachableCodeReached) => self.stderr.last_words(),

@@ -28,12 +28,17 @@ impl Yes {
         self.agrees(&proposal.to_string()).ok_or_else(|| {
             let waiting = format!(", or run `kbdb skill approve {}` on a terminal", proposal.id);
             let hint = format!("add --yes{}", if proposal.id.is_empty() { "" } else { &waiting });
-            Error::new(
-                Code::ApprovalRequired,
-                format!("a person has to approve: {}", outline(proposal)),
-            )
-            .hint(hint)
+            unapproved(&outline(proposal)).hint(hint)
         })
+    }
+
+    /// For a change that waits nowhere. `outline` is what `shown` says, in one line.
+    pub fn require(self, shown: &str, outline: &str) -> Result<()> {
+        match self.agrees(shown) {
+            Some(true) => Ok(()),
+            Some(false) => Err(sharing::declined()),
+            None => Err(unapproved(outline).hint("add --yes")),
+        }
     }
 
     /// Nothing if there is nobody to ask.
@@ -46,6 +51,10 @@ impl Yes {
         output::write(anstream::stderr(), page.as_str()).ok()?;
         Some(input::agrees("Approve?"))
     }
+}
+
+fn unapproved(outline: &str) -> Error {
+    Error::new(Code::ApprovalRequired, format!("a person has to approve: {outline}"))
 }
 
 /// A proposal in one line.

@@ -6,6 +6,7 @@ mod reading;
 mod sharing;
 mod templates;
 
+pub use consent::Yes;
 pub use folders::report_export;
 pub use reading::definition;
 pub use templates::{PromoteArguments, removal};

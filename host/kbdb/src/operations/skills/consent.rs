@@ -300,6 +300,7 @@ pub(super) fn publish(context: &Context) -> Result<()> {
 
 pub(super) fn stored(context: &Context, target: &str, scope: Option<Scope>) -> Result<Entry> {
     let skill = catalogue::find(context, target, scope)?;
+    catalogue::scope(&skill).require_writable()?;
     match catalogue::location(context, &skill) {
         Some(folder) => {
             Err(Error::invalid(format!("{} is followed in {}", skill.name, folder.display()))

@@ -74,7 +74,7 @@ impl Operation for ExportSkills {
         };
         let (mut destination, mut report) =
             (Destination::open(context, folder)?, Exported::default());
-        let scopes = Scope::ALL
+        let scopes = Scope::WITH_PLUGINS
             .into_iter()
             .filter(|&it| self.remove && self.scope.is_none_or(|scope| scope == it));
         for name in scopes.flat_map(|scope| destination.names(scope)).collect::<Vec<_>>() {

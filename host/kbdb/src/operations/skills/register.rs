@@ -83,6 +83,7 @@ impl Operation for ProposeSkills {
     type Output = Proposal;
 
     fn run(&self, context: &Context) -> Result<Proposal> {
+        self.scope.require_writable()?;
         let (mut pending, mut skipped) = (Pending::default(), Vec::new());
         let found = find(&self.paths, &mut skipped)?;
         if self.name.is_some() && found.len() > 1 {
