@@ -90,7 +90,9 @@ fn an_agent_is_its_persona_with_its_skills_rendered_in() {
     client.call("skill-delete", json!({ "kbid": judge }));
     assert_eq!(
         client.prompt(request.clone()),
-        format!("{start}{judge}\n\nThis skill was deleted, or is damaged or disabled.")
+        format!(
+            "{start}{judge}\n\nThis skill was deleted, or is damaged, disabled or not approved."
+        )
     );
     assert_eq!(client.call("agent-delete", json!({ "kbid": kbid }))["removed"], true);
     client.error("prompts/get", request, -32602);

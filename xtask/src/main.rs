@@ -99,3 +99,11 @@ fn run(command: &mut Command) -> Result<()> {
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
 }
+
+/// What a program prints.
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} failed: {said}");
+    Ok(String::from_utf8(output.stdout)?)
+}

@@ -17,6 +17,21 @@ const TICK: Duration = Duration::from_millis(50);
 ///
 /// A request stops only where that leaves everything whole, and then fails with
 /// [`Code::Cancelled`]. One that is past its last such point succeeds.
+///
+#[doc = include_str!("example_start.md")]
+/// use kbdb::operations::LearnRows;
+/// use kbdb::{Cancellation, Code};
+///
+/// let row = |id| format!(r#"{{"id": "{id}", "text": "Row {id}"}}"#);
+/// let text = Vec::from_iter((0..1000).map(row)).join("\n");
+/// let cancellation = Cancellation::default();
+/// let outcome = database
+///     .cancelled_by(&cancellation)
+///     .run_with_progress(&LearnRows { text, ..Default::default() }, &|_| cancellation.cancel());
+/// assert_eq!(outcome.unwrap_err().code, Code::Cancelled);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancellation(Arc<AtomicBool>);
 

@@ -27,6 +27,21 @@ pub enum Change {
 ///
 /// It compares the catalogue whenever files change, so several changes to one document may come as
 /// one. While nothing changes it sends no request, and a daemon can exit.
+///
+#[doc = include_str!("example_start.md")]
+/// use kbdb::Change;
+/// use kbdb::operations::Follow;
+///
+/// let docs = folder.join("docs");
+/// std::fs::create_dir(&docs)?;
+/// database.run(&Follow { paths: vec![docs.clone()], ..Default::default() })?;
+///
+/// let mut changes = database.changes()?;
+/// std::fs::write(docs.join("deploy.md"), "# Deploys")?;
+/// assert!(matches!(&changes.wait()?[..], [Change::Added(it)] if it.title == "Deploys"));
+/// # Ok(())
+/// # }
+/// ```
 pub struct Changes {
     database: Database,
     lookout: Lookout,

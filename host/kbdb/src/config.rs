@@ -44,8 +44,10 @@ struct Fields {
 pub struct FollowedPath {
     /// Its source: relative to the project, or starting with the name of an outside folder.
     pub path: String,
+    /// Each of its documents gets these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    /// Which of its files are taken in.
     #[serde(flatten)]
     pub selection: Selection,
     /// It is a folder of skills, and not of documents.

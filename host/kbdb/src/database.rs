@@ -31,6 +31,20 @@ const ATTEMPTS: u32 = 4;
 ///
 /// The requests of different threads run at once: writes take turns, and reads go on meanwhile.
 /// Clones share their connections and their engine, which stops when the last of them is dropped.
+///
+#[doc = include_str!("example_start.md")]
+/// use kbdb::operations::{LearnNote, Search};
+///
+/// let handle = database.clone();
+/// let note = LearnNote { text: "Deploys freeze on Fridays.".into(), ..Default::default() };
+/// std::thread::spawn(move || handle.run(&note)).join().unwrap()?;
+///
+/// assert_eq!(database.run(&Search::new("frozen deploy"))?.total, 1);
+/// let error = database.run(&Search::new("")).unwrap_err();
+/// assert_eq!(error.code, kbdb::Code::InvalidParams);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Database {
     project: Project,
@@ -55,6 +69,21 @@ impl Database {
     ///
     /// With [`components`](Environment::components) of its own it has to be the owner, so it stops a
     /// daemon, and fails with [`Code::Conflict`] while another application has the database open.
+    ///
+    #[doc = include_str!("example_start.md")]
+    /// use kbdb::components::{Limits, Part, Role};
+    /// use kbdb::operations::Analyze;
+    ///
+    /// // Or `Part::new("my-analyser", std::fs::read("analyser.wasm")?)`.
+    /// let mut analyser = Part::built_in(Role::Analyser, Limits::default());
+    /// analyser.settings.insert("language".into(), "german".into());
+    /// environment.components.analyser = Some(analyser);
+    ///
+    /// let database = kbdb::Database::in_process(project, environment);
+    /// assert_eq!(database.run(&Analyze { text: "Verbindungen".into() })?.terms, ["verbind"]);
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn in_process(project: Project, environment: Environment) -> Self {
         Self::new(project, environment, None)
     }

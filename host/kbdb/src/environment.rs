@@ -26,6 +26,7 @@ const MEMORY_MIB: &str = "KBDB_MEMORY_MIB";
 /// One call may check a whole database, or wait for a busy disk.
 const BUILT_IN_TIME: Duration = Duration::from_secs(10 * 60);
 
+/// The user's own folders and settings. Nothing in a project can change them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Environment {
@@ -33,6 +34,7 @@ pub struct Environment {
     pub home: PathBuf,
     /// Indexes and compiled components. It may be deleted at any time.
     pub cache: PathBuf,
+    /// Holds the sockets of all databases. Processes meet only if they agree on it.
     pub sockets: PathBuf,
     /// How long a daemon waits for a request before it exits.
     pub idle: Duration,

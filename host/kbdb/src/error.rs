@@ -10,21 +10,28 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+/// What every function of the library gives.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// A failure, the same in process and through the socket.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Error {
+    /// What kind it is.
     pub code: Code,
+    /// One sentence that names the cause.
     pub message: String,
     /// What to do next.
     pub hint: Option<String>,
 }
 
+/// What a program can do about an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum Code {
+    /// The request is wrong, and would fail again.
     InvalidParams,
+    /// What was asked for does not exist.
     NotFound,
     /// Somebody else changed it first.
     Conflict,
@@ -32,10 +39,13 @@ pub enum Code {
     Forbidden,
     /// A person has to agree first.
     ApprovalRequired,
+    /// The input is past a documented limit.
     LimitExceeded,
+    /// The database, its owner or a component needs another kbdb.
     VersionMismatch,
     /// A file in the database is not what kbdb wrote.
     Damaged,
+    /// The disk or the storage failed.
     Io,
     /// A component trapped or cannot be loaded.
     ComponentFailed,
@@ -43,19 +53,23 @@ pub enum Code {
     Unavailable,
     /// The caller stopped the request.
     Cancelled,
+    /// A bug, or a code of a newer kbdb.
     #[serde(other)]
     Internal,
 }
 
 impl Error {
+    /// One without a hint.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), hint: None }
     }
 
+    /// One with [`Code::InvalidParams`].
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidParams, message)
     }
 
+    /// Says what to do next.
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }

@@ -7,6 +7,13 @@
 #![doc = include_str!("example.rs")]
 //! ```
 //!
+//! | To | See |
+//! |---|---|
+//! | Share a database between threads | [`Database`] |
+//! | Choose components in code | [`Database::in_process`] |
+//! | Show progress, and stop a request | [`Database::run_with_progress`], [`Cancellation`] |
+//! | Hear what was added, changed or removed | [`Changes`] |
+//!
 //! The library never prints, and reads the environment only in [`Environment::of_process`].
 
 pub mod access;

@@ -17,6 +17,7 @@ use crate::{Environment, Error, Project, Result, files};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
+/// One of the databases that are searched together.
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     /// The personal database, which is seen from every project and never enters one.
@@ -31,16 +32,19 @@ pub enum Scope {
 impl Scope {
     /// The two that are databases.
     pub const ALL: [Self; 2] = [Self::Mine, Self::Shared];
+    /// Their names, in the same order.
     pub const NAMES: &[&str] = &["mine", "shared"];
     /// Each that a skill can have.
     pub const WITH_PLUGINS: [Self; 3] = [Self::Mine, Self::Shared, Self::Plugin];
     /// Their names.
     pub const NAMES_WITH_PLUGINS: &[&str] = &["mine", "shared", "plugin"];
 
+    /// As in JSON and on the command line.
     pub fn name(self) -> &'static str {
         Self::NAMES_WITH_PLUGINS[self as usize]
     }
 
+    /// The one that something is promoted from.
     pub fn other(self) -> Self {
         if self == Self::Shared { Self::Mine } else { Self::Shared }
     }

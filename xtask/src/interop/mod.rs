@@ -1,6 +1,7 @@
 //! The tests that need another language, a server, a browser or the wasm target.
 
 mod languages;
+mod library;
 mod mcp;
 mod scratch;
 
@@ -14,6 +15,7 @@ type Suite = (&'static str, fn() -> Result<()>);
 #[rustfmt::skip]
 const SUITES: &[Suite] = &[
     ("mcp", mcp::check),
+    ("library", library::check),
 ];
 
 pub fn suite_names() -> PossibleValuesParser {

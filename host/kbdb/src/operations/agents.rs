@@ -13,28 +13,40 @@ use crate::{Result, Scope};
 pub struct LearnAgent {
     /// In kebab-case.
     pub name: String,
+    /// What it does, and when to use it.
     #[serde(default)]
     pub description: String,
+    /// The instructions that come before its skills.
     pub persona: String,
     /// Names or kbids. The agent keeps the versions that answer to them now.
     #[serde(default)]
     pub skills: Vec<String>,
+    /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
 }
 
+/// A persona with the skills that it uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Agent {
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it answers to.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
+    /// The instructions that come before its skills.
     pub persona: String,
+    /// In the order of its prompt.
     pub skills: Vec<AgentSkill>,
 }
 
+/// One of an agent's skills.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgentSkill {
+    /// The skill's id.
     pub kbid: String,
+    /// Nothing if the skill was deleted.
     pub name: Option<String>,
     /// The skill was deleted.
     pub dangling: bool,
@@ -61,12 +73,17 @@ impl Operation for LearnAgent {
 #[serde(deny_unknown_fields)]
 pub struct ListAgents {}
 
+/// An agent without its persona.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentSummary {
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it answers to.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
+    /// How many skills it uses.
     pub skill_count: u32,
     /// Its file cannot be parsed, so getting it fails.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -92,6 +109,7 @@ impl Operation for ListAgents {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetAgent {
+    /// A name or a kbid.
     pub agent: String,
 }
 
@@ -113,6 +131,7 @@ impl Operation for GetAgent {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeleteAgent {
+    /// The version to delete.
     pub kbid: String,
 }
 

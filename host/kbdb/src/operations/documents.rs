@@ -15,13 +15,18 @@ use crate::{Error, Result, Scope};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LearnNote {
+    /// In Markdown, which may have frontmatter.
     pub text: String,
+    /// If absent, it is taken from the text.
     pub title: Option<String>,
+    /// Besides those that the text gives.
     pub tags: Option<Vec<String>>,
+    /// What the document is for.
     pub kind: Option<Kind>,
     /// Supersede the newest note of the same title.
     #[serde(default)]
     pub replace: bool,
+    /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
 }
@@ -57,27 +62,39 @@ impl Operation for LearnNote {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Revise {
+    /// A docid or a source.
     pub id: String,
+    /// The new text, in Markdown.
     pub text: Option<String>,
     /// Add `text` to the end, instead of replacing what is there.
     #[serde(default)]
     pub append: bool,
     /// Go back to the revision that starts with these characters.
     pub restore: Option<String>,
+    /// The new title.
     pub title: Option<String>,
+    /// The new description.
     pub description: Option<String>,
+    /// They replace the present ones.
     pub tags: Option<Vec<String>>,
+    /// What the document is for.
     pub kind: Option<Kind>,
     /// Fail with a conflict unless the current revision starts with these characters.
     pub expect: Option<String>,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
 }
 
+/// A document after a revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Revised {
+    /// The document's id, which stays the same across its revisions.
     pub docid: String,
+    /// The id of its current revision.
     pub revision: String,
+    /// The document's title.
     pub title: String,
+    /// How many sections it has.
     pub sections: u32,
     /// False if the document was already like this.
     pub changed: bool,
@@ -114,28 +131,41 @@ impl Operation for Revise {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct History {
+    /// A docid or a source.
     pub id: String,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
 }
 
+/// The history of a document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Revisions {
+    /// The document's id, which stays the same across its revisions.
     pub docid: String,
+    /// The path that it came from, or the id of its row. A note has none.
     pub source: Option<String>,
+    /// The document has two versions, and neither supersedes the other.
     pub conflict: bool,
     /// Newest first, and each before its parents.
     pub revisions: Vec<Revision>,
 }
 
+/// One version of a document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Revision {
+    /// Its id.
     pub revision: String,
+    /// The revisions that it supersedes.
     pub parents: Vec<String>,
+    /// When it was made.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
+    /// The document's title.
     pub title: String,
+    /// How many sections it has.
     pub sections: u32,
+    /// It deletes the document.
     pub deleted: bool,
     /// No revision supersedes this one.
     pub current: bool,
@@ -167,19 +197,25 @@ impl Operation for History {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unlearn {
+    /// A docid or a source.
     pub id: String,
     /// Erase its history too, and every trace of it in the index.
     #[serde(default)]
     pub purge: bool,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
 }
 
+/// A document that was deleted.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unlearned {
+    /// The document's id, which stays the same across its revisions.
     pub docid: String,
+    /// The document's title.
     pub title: String,
     /// False if it was already deleted.
     pub removed: bool,
+    /// Its history is gone too.
     pub purged: bool,
 }
 

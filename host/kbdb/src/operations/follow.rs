@@ -20,14 +20,18 @@ use crate::{Code, Error, FollowedPath, Result, Scope};
 pub struct Follow {
     /// Absolute paths.
     pub paths: Vec<PathBuf>,
+    /// Each of its documents gets these.
     pub tags: Option<Vec<String>>,
     /// The name of a folder outside the project.
     #[serde(rename = "as")]
     pub name: Option<String>,
+    /// Globs for further files of a folder, such as source code.
     pub include: Option<Vec<String>>,
+    /// Globs for files to leave out.
     pub exclude: Option<Vec<String>>,
     /// Serve the skill folders below the paths, instead of searching their documents.
     pub skills: bool,
+    /// Whose searches reach it.
     pub scope: Scope,
 }
 
@@ -139,9 +143,12 @@ pub struct Unfollow {
     pub scope: Option<Scope>,
 }
 
+/// A path that is no longer followed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unfollowed {
+    /// Its source.
     pub path: String,
+    /// Always true, since a path that is not followed is an error.
     pub removed: bool,
 }
 
@@ -173,12 +180,15 @@ impl Operation for Unfollow {
 #[serde(deny_unknown_fields)]
 pub struct ListFollowed {}
 
+/// A followed folder or file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Followed {
+    /// What is stored about it.
     #[serde(flatten)]
     pub setting: FollowedPath,
     /// Where it lies on this machine.
     pub location: PathBuf,
+    /// The scope that follows it.
     pub scope: Scope,
 }
 

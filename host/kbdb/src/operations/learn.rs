@@ -28,16 +28,20 @@ pub struct LearnFiles {
     pub title: Option<String>,
     /// If absent, a document keeps the tags that it was given before.
     pub tags: Option<Vec<String>>,
+    /// What the document is for.
     pub kind: Option<Kind>,
     /// The name of a folder outside the project, or of a collection of rows.
     #[serde(rename = "as")]
     pub name: Option<String>,
+    /// Globs for further files of a folder, such as source code.
     pub include: Vec<String>,
+    /// Globs for files to leave out.
     pub exclude: Vec<String>,
     /// Read the files as rows, even if their names do not end in `.jsonl`.
     pub jsonl: bool,
     /// Take the paths even if they are hidden or git ignores them.
     pub force: bool,
+    /// The database that it goes into.
     pub scope: Scope,
 }
 
@@ -50,8 +54,11 @@ pub struct LearnRows {
     /// Rows supersede those with their id in the collection of this name.
     #[serde(rename = "as")]
     pub name: Option<String>,
+    /// Besides those that the text gives.
     pub tags: Option<Vec<String>>,
+    /// What the document is for.
     pub kind: Option<Kind>,
+    /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
 }

@@ -58,6 +58,7 @@ use crate::{Code, Error, Result};
 pub trait Operation: Serialize + DeserializeOwned {
     /// Its name on the socket.
     const METHOD: &str;
+    /// Whether it changes anything, and may be sent twice.
     const EFFECT: Effect;
     #[doc(hidden)]
     const NEEDS: Needs = Needs::CurrentIndex;
@@ -65,6 +66,7 @@ pub trait Operation: Serialize + DeserializeOwned {
     #[doc(hidden)]
     const STOPS_MIDWAY: bool = matches!(Self::EFFECT, Effect::Reads);
 
+    /// What it answers with.
     type Output: Serialize + DeserializeOwned;
 
     #[doc(hidden)]
@@ -83,11 +85,14 @@ pub trait Operation: Serialize + DeserializeOwned {
     }
 }
 
+/// What running an operation does to the database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// It changes nothing that is stored.
     Reads,
     /// Running it twice leaves what running it once does, so it is sent again after a failure.
     Writes,
+    /// A second run would change more, or fail. If its answer is lost, the caller has to look.
     WritesOnce,
 }
 

@@ -19,15 +19,19 @@ use crate::{Code, Error, FollowedPath, Result, Scope};
 pub struct Promote {
     /// A docid, a source, a followed path, or a skill's name or kbid.
     pub id: String,
+    /// The scope that it moves into.
     #[serde(default)]
     pub to: Scope,
 }
 
+/// What was moved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Promoted {
     /// What names it now.
     pub id: String,
+    /// Its title, name or path.
     pub title: String,
+    /// The database that holds it.
     pub scope: Scope,
 }
 

@@ -18,9 +18,12 @@ const AGENT: &str = "agent:";
 #[serde(deny_unknown_fields)]
 pub struct ListPrompts {}
 
+/// A skill or an agent, as a prompt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PromptSummary {
+    /// What it answers to.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
     /// An agent has those of its skills.
     pub arguments: Vec<Argument>,
@@ -71,7 +74,9 @@ impl Operation for ListPrompts {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderPrompt {
+    /// That of a skill, or `agent:NAME`.
     pub name: String,
+    /// The value of each placeholder, by its name.
     #[serde(default)]
     pub arguments: BTreeMap<String, String>,
 }

@@ -18,13 +18,16 @@ pub struct Recall {
     /// content of the references.
     #[serde(default)]
     pub depth: u8,
+    /// The most that the answer may cost. A token is about four characters.
     #[serde(default)]
     pub max_tokens: Option<u32>,
 }
 
+/// What was recalled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recollection {
+    /// In the order of the ids.
     pub results: Vec<Recalled>,
     /// An estimate of the answer's size.
     pub tokens: u32,
@@ -33,15 +36,19 @@ pub struct Recollection {
     /// The first few of those, to be recalled next.
     #[serde(default, skip_serializing_if = "is_default")]
     pub omitted_ids: Vec<String>,
+    /// Sections that are left out because their records are damaged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub damaged: Vec<Problem>,
 }
 
+/// A section or a document, with as much of its surroundings as the depth asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recalled {
+    /// What the id names.
     #[serde(flatten)]
     pub subject: Subject,
+    /// Its text.
     pub content: String,
     /// The budget cut the content short.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -52,6 +59,7 @@ pub struct Recalled {
     /// The sections that link here.
     #[serde(default, skip_serializing_if = "is_default")]
     pub back_references: Vec<Related>,
+    /// The other sections of the document, or all of them for a document.
     #[serde(default, skip_serializing_if = "is_default")]
     pub siblings: Vec<Related>,
     /// The sections that this links to.
@@ -59,21 +67,29 @@ pub struct Recalled {
     pub references: Vec<Related>,
 }
 
+/// What an id names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Subject {
+    /// One section.
     Section(Section),
+    /// A whole document.
     Document {
+        /// Its id.
         docid: String,
+        /// What it is.
         #[serde(flatten)]
         summary: Summary,
     },
 }
 
+/// A section near the one that was asked for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Related {
+    /// Which it is, and where it stands.
     #[serde(flatten)]
     pub section: Section,
+    /// Its text, if the depth asks for that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub content: Option<String>,
 }
@@ -125,17 +141,21 @@ impl From<wit::Related> for Related {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Index {
+    /// Only what was learned or modified from this time on.
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub since: Option<Timestamp>,
     /// Only notes: learned documents without a source.
     pub notes: bool,
+    /// The most that the answer may cost. A token is about four characters.
     pub max_tokens: Option<u32>,
 }
 
+/// Documents, skills and agents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Catalogue {
     /// How many there are, whatever the budget.
     pub total: u32,
+    /// Those that fit the budget, newest first.
     pub items: Vec<Summary>,
 }
 

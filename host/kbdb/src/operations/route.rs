@@ -13,6 +13,7 @@ use crate::{Error, Result, Scope};
 pub struct RouteSkill {
     /// Plain text, without query syntax.
     pub task: String,
+    /// The most skills to give.
     #[serde(default = "RouteSkill::default_limit")]
     pub limit: u32,
     /// The names of skills to leave out, besides the disabled ones.
@@ -20,6 +21,7 @@ pub struct RouteSkill {
     pub except: Vec<String>,
 }
 
+/// The skills that suit a task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Routed {
     /// False if no skill fits. There are then no results.
@@ -28,22 +30,30 @@ pub struct Routed {
     pub results: Vec<Suggestion>,
 }
 
+/// A skill that suits a task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Suggestion {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// The database that holds it.
     pub scope: Scope,
+    /// What it does, and when to use it.
     pub description: String,
     /// Between 0 and 1. A longer task scores lower, so it compares the skills of one answer only.
     pub score: f32,
+    /// Why it fits, for people.
     pub reasons: Vec<String>,
 }
 
 impl RouteSkill {
+    /// With the default limit, and nothing narrowed.
     pub fn new(task: impl Into<String>) -> Self {
         Self { task: task.into(), limit: Self::default_limit(), except: Vec::new() }
     }
 
+    /// The limit of a request that gives none.
     pub fn default_limit() -> u32 {
         10
     }

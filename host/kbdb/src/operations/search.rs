@@ -12,9 +12,12 @@ use crate::{Error, Result, Scope};
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Search {
+    /// Words, with `"phrases"`, `AND`, `OR`, `-exclusions`, `prefix*` and parentheses.
     pub query: String,
+    /// The most results on the page.
     #[serde(default = "Search::default_limit")]
     pub limit: u32,
+    /// How many results come before the page.
     #[serde(default)]
     pub offset: u32,
     /// The document has all of these.
@@ -26,6 +29,7 @@ pub struct Search {
     /// The source is, lies under or matches one of these paths or globs.
     #[serde(default, rename = "in")]
     pub within: Vec<String>,
+    /// Only what was learned or modified from this time on.
     #[serde(default)]
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub since: Option<Timestamp>,
@@ -40,32 +44,43 @@ pub struct Search {
     pub explain: bool,
 }
 
+/// One page of a search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
     /// The exact number of sections that match.
     pub total: u32,
+    /// How many results come before the page.
     pub offset: u32,
+    /// The most results on the page.
     pub limit: u32,
+    /// The words that were taken to be misspelt.
     #[serde(default, skip_serializing_if = "is_default")]
     pub corrections: Vec<Correction>,
     /// Even the best match lacks most of the query, so the results may be noise.
     #[serde(default, skip_serializing_if = "is_default")]
     pub weak: bool,
+    /// Best first.
     pub results: Vec<Hit>,
 }
 
 /// A word of the query that no section holds, and the word that was searched for instead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Correction {
+    /// As the query has it.
     pub typed: String,
+    /// As sections have it.
     pub searched: String,
 }
 
+/// A section that matches.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hit {
+    /// Which it is, and where it stands.
     #[serde(flatten)]
     pub section: Section,
+    /// Higher is better. It compares the results of one query only.
     pub score: f32,
+    /// One line of its text that shows why it matches.
     pub snippet: String,
     /// The matches in the snippet, as ranges of characters.
     pub highlights: Vec<(u32, u32)>,
@@ -76,10 +91,14 @@ pub struct Hit {
     pub explanation: Vec<ScorePart>,
 }
 
+/// A part of a result's score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ScorePart {
+    /// What it is given for.
     pub cause: ScoreCause,
+    /// The terms that earn it.
     pub terms: Vec<String>,
+    /// What it adds.
     pub score: f32,
 }
 
@@ -124,6 +143,7 @@ impl From<wit::Correction> for Correction {
 }
 
 impl Search {
+    /// With the default limit, and nothing narrowed.
     pub fn new(query: impl Into<String>) -> Self {
         let (offset, tags, types, within, since, scope, literal, explain) = Default::default();
         Self {
@@ -140,6 +160,7 @@ impl Search {
         }
     }
 
+    /// The limit of a request that gives none.
     pub fn default_limit() -> u32 {
         20
     }
@@ -190,9 +211,12 @@ impl Operation for Search {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Rank(pub Search);
 
+/// The scores of one page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ranking {
+    /// The exact number of sections that match.
     pub total: u32,
+    /// Best first.
     pub scores: Vec<f32>,
 }
 

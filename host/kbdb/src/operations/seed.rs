@@ -31,10 +31,12 @@ const SEEDED_AT: i64 = 1_767_225_600_000;
 #[serde(deny_unknown_fields)]
 pub struct Seed {}
 
+/// A database with its default skills.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Seeded {
     /// The `.kbdb` folder.
     pub path: PathBuf,
+    /// The version of the database's [format](crate::FORMAT).
     pub format: i64,
     /// The skills that were installed just now.
     pub seeded: Vec<String>,

@@ -12,20 +12,27 @@ use crate::Scope;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Section {
+    /// Its id, which is a hash of its text.
     pub kbid: String,
     /// A skill or an agent has none.
     pub docid: Option<String>,
+    /// What kind of text it is.
     #[serde(rename = "type")]
     pub section_type: SectionType,
+    /// The document's title.
     pub title: String,
     /// The document's title, then each heading down to this section's.
     pub headings: Vec<String>,
+    /// The path that it came from, or the id of its row. A note has none.
     pub source: Option<String>,
     /// The first and the last line in the source, from 1.
     pub lines: (u32, u32),
+    /// Those of the document.
     pub tags: Vec<String>,
+    /// When this version was stored, or its followed file was modified.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
+    /// The database that holds it.
     pub scope: Scope,
     /// The source is followed, so the file is the truth.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -44,23 +51,34 @@ pub struct Summary {
     /// The current revision of a learned document.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: Option<String>,
+    /// What kind of text it is.
     #[serde(rename = "type")]
     pub section_type: SectionType,
+    /// What the document is for.
     pub kind: Kind,
+    /// The title of a document, or the name of a skill or an agent.
     pub title: String,
+    /// What it is about.
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: String,
+    /// The path that it came from, or the id of its row. A note has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
+    /// Those of the document.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
+    /// When this version was stored, or its followed file was modified.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
+    /// The database that holds it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scope: Scope,
+    /// How many sections it has.
     pub sections: u32,
+    /// The source is followed, so the file is the truth.
     #[serde(default, skip_serializing_if = "is_default")]
     pub followed: bool,
+    /// The document has two versions, and neither supersedes the other.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conflict: bool,
 }
@@ -68,7 +86,9 @@ pub struct Summary {
 /// Something that was left out or found broken, while the rest went on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
+    /// The file or item that it concerns.
     pub path: String,
+    /// What is wrong with it.
     pub reason: String,
 }
 
@@ -77,6 +97,7 @@ pub struct Problem {
 pub struct Intake {
     /// Those that were already like this count too.
     pub documents: u32,
+    /// How many sections they have.
     pub sections: u32,
     /// How many learned documents were already like this.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -84,6 +105,7 @@ pub struct Intake {
     /// Set if skills are followed, and no documents.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skills: Option<u32>,
+    /// What was left out, and why.
     pub skipped: Vec<Problem>,
     /// Set if exactly one document was learned.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -99,6 +121,7 @@ pub struct Intake {
 /// The answer to deleting a skill or an agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Removal {
+    /// The version that was to be deleted.
     pub kbid: String,
     /// False if there was no such thing.
     pub removed: bool,
@@ -111,12 +134,14 @@ macro_rules! mirrored {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[derive(schemars::JsonSchema)]
         pub enum $name {
-            $(#[serde(rename = $text)] $case),*
+            $(#[doc = concat!("`", $text, "`")] #[serde(rename = $text)] $case),*
         }
 
         impl $name {
+            /// The name of each case.
             pub const NAMES: &[&str] = &[$($text),*];
 
+            /// As in JSON and on the command line.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$case => $text),* }
             }

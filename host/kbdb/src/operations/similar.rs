@@ -27,11 +27,14 @@ const SUMMARY_TOKENS: u32 = 600;
 /// A document that a new note may repeat or contradict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Similar {
+    /// The document's id, which stays the same across its revisions.
     pub docid: String,
     /// What to expect when revising it. A followed file has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub revision: Option<String>,
+    /// The document's title.
     pub title: String,
+    /// The path that it came from, or the id of its row. A note has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
     /// 1 for the same terms.

@@ -16,22 +16,31 @@ use crate::{FORMAT, Result, Scope};
 #[serde(deny_unknown_fields)]
 pub struct Status {}
 
+/// What a database holds, and what needs attention.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Statistics {
     /// The `.kbdb` folder.
     pub path: PathBuf,
+    /// The version of the database's [format](crate::FORMAT).
     pub format: i64,
     /// Learned and followed together.
     pub documents: u32,
+    /// Documents that are stored.
     pub learned: u32,
+    /// Documents that are searched where they are.
     pub followed: u32,
     /// Those of documents.
     pub sections: u32,
+    /// How many skills there are, hidden ones too.
     pub skills: u32,
+    /// How many agents there are.
     pub agents: u32,
+    /// The pieces of the index, which are merged in the background.
     pub segments: u32,
+    /// The size of the index in the cache.
     pub index_bytes: u64,
+    /// What is followed.
     pub following: Vec<Followed>,
     /// Followed files that are not searchable.
     pub skipped: Vec<Problem>,
@@ -74,11 +83,16 @@ impl Operation for Status {
 #[serde(deny_unknown_fields)]
 pub struct Check {}
 
+/// The outcome of a check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Checked {
+    /// There are no problems.
     pub ok: bool,
+    /// How many sections were verified.
     pub sections: u32,
+    /// How many revisions were verified.
     pub revisions: u32,
+    /// Each record that is damaged, missing or misplaced.
     pub problems: Vec<Problem>,
 }
 
@@ -162,16 +176,21 @@ pub struct Gc {
     pub history: bool,
     /// Only count.
     pub dry_run: bool,
+    /// The database to tidy.
     pub scope: Scope,
 }
 
+/// What was removed, or would be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Collected {
+    /// Those that nothing refers to.
     pub sections: u32,
+    /// Those that were superseded or deleted.
     pub revisions: u32,
     /// Those of skills that were replaced or deleted.
     pub files: u32,
+    /// Nothing was changed.
     pub dry_run: bool,
 }
 

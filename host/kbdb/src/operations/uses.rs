@@ -45,24 +45,31 @@ impl Use {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Uses {
+    /// The most items to give.
     pub limit: Option<u32>,
     /// List what is stored and was never used instead, oldest first. Followed files are not stored.
     pub unused: bool,
 }
 
+/// What was used, and how often.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     /// How many there are, whatever the limit.
     pub total: u32,
+    /// Those within the limit.
     pub items: Vec<Used>,
 }
 
+/// One item with its uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Used {
+    /// What was used.
     #[serde(flatten)]
     pub item: Summary,
+    /// How often, by this user.
     pub uses: u64,
+    /// Nothing if it never was.
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub last_used: Option<Timestamp>,
 }

@@ -14,6 +14,7 @@ use crate::{Code, Database, Error, Result, config, files};
 pub struct Diff {
     /// The commit that was compared with.
     pub base: String,
+    /// One for each document, skill or agent that differs.
     pub changes: Vec<Difference>,
     /// A unified diff of `config.toml`.
     pub config: String,

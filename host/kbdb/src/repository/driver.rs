@@ -17,9 +17,11 @@ const DRIVER: &str =
 const ATTRIBUTES: [&str; 2] =
     ["**/.kbdb/config.toml merge=kbdb", "**/.kbdb/sections/*/*.sec merge=kbdb"];
 
+/// What registering the merge driver did.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GitSetup {
+    /// Nothing was changed.
     pub dry_run: bool,
     /// The files that changed, or would.
     pub changed: Vec<PathBuf>,

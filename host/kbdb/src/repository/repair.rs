@@ -14,11 +14,13 @@ use crate::{Code, Database, Error, Project, Result, files};
 /// How much of git's copies goes into one request.
 const BATCH_BYTES: usize = 16 << 20;
 
+/// What a repair did.
 #[derive(Clone, Debug, Serialize)]
 pub struct Repaired {
     /// The state afterwards.
     #[serde(flatten)]
     pub checked: Checked,
+    /// The files that it dealt with.
     pub repaired: Vec<Mended>,
 }
 

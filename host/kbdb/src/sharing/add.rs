@@ -15,11 +15,15 @@ use crate::{Database, Error, Result, Scope};
 /// Where the skills to add lie, and where they go.
 #[derive(Clone, Debug, Default)]
 pub struct Add {
+    /// A git repository, or the path of one.
     pub url: String,
+    /// A folder of the repository. If absent, its top.
     pub sub_path: Option<String>,
+    /// A branch, a tag or a commit.
     pub reference: Option<String>,
     /// Another name for a single skill.
     pub name: Option<String>,
+    /// The database that it goes into.
     pub scope: Scope,
 }
 

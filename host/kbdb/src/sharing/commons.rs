@@ -19,6 +19,7 @@ use crate::{Code, Database, Environment, Error, Project, Result, Scope};
 
 const SHARED: Option<Scope> = Some(Scope::Shared);
 
+/// Another database that people share skills through, at a path or a git URL.
 pub struct Commons {
     pub(super) location: String,
     pub(super) environment: Environment,
@@ -27,15 +28,21 @@ pub struct Commons {
     checkout: Option<Checkout>,
 }
 
+/// A skill in a Commons.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Offer {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it does, and when to use it.
     pub description: String,
     /// The one that the skill names, or else who shared it.
     pub author: Option<String>,
+    /// When this version was stored.
     pub updated_at: Timestamp,
+    /// How many have adopted it.
     pub adopters: usize,
 }
 
@@ -76,6 +83,7 @@ impl Commons {
         Ok(skills.into_iter().map(offer).collect())
     }
 
+    /// A skill's definition, without adopting it.
     pub fn preview(&self, skill: &str) -> Result<Skill> {
         let get = GetSkill { skill: skill.into(), scope: SHARED };
         let mut skill = self.database()?.run(&get).map_err(|error| self.lacking(skill, error))?;

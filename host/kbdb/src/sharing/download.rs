@@ -19,11 +19,15 @@ use crate::{Code, Environment, Error, Result};
 const MAX_FILES: usize = 100_000;
 const MAX_BYTES: u64 = 1 << 30;
 
+/// A folder that was downloaded.
 #[derive(Clone, Debug, Serialize)]
 pub struct Fetched {
+    /// Where it lies.
     pub path: PathBuf,
+    /// Where it came from.
     #[serde(flatten)]
     pub source: Source,
+    /// How many files it has.
     pub files: usize,
     /// Links, submodules and unsafe paths.
     pub skipped: Vec<Problem>,

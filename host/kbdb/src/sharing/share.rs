@@ -11,10 +11,12 @@ use crate::operations::{
 use crate::skills::remotes::{is_same_repository, without_credentials};
 use crate::{Code, Database, Error, Project, Result, Scope};
 
+/// Which skill goes into a Commons, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Share {
     /// A name or a kbid.
     pub skill: String,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
     /// Another name in the Commons.
     pub name: Option<String>,

@@ -14,13 +14,16 @@ use crate::operations::{
 use crate::skills::remotes::{Remotes, is_local_name, public_name};
 use crate::{Code, Database, Error, Result, Scope};
 
+/// Which skills to update, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Update {
     /// A name or a kbid. If absent, every skill that has a source.
     pub skill: Option<String>,
+    /// Only those of this scope.
     pub scope: Option<Scope>,
     /// Only compare.
     pub check: bool,
+    /// If absent, a conflict changes nothing.
     pub resolution: Option<Resolution>,
 }
 

@@ -14,6 +14,7 @@ pub const FILE: &str = ".source.json";
 /// A source, with what its files were when they were taken from there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ticket {
+    /// Where the skill came from.
     #[serde(flatten)]
     pub source: Source,
     /// The digest of each file. They show later which ones were changed here.

@@ -23,7 +23,9 @@ const COMMIT_BYTES: usize = 8 << 20;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProposeDeletion {
+    /// A name or a kbid.
     pub skill: String,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
 }
 
@@ -43,7 +45,9 @@ impl Operation for ProposeDeletion {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProposePromotion {
+    /// A name or a kbid.
     pub skill: String,
+    /// The scope that it moves into.
     #[serde(default)]
     pub to: Scope,
 }
@@ -96,6 +100,7 @@ impl Operation for ProposeFetch {
 #[serde(deny_unknown_fields)]
 pub struct ListPending {}
 
+/// What waits for a person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Waiting {
     /// Oldest first.
@@ -103,6 +108,7 @@ pub struct Waiting {
     /// Skills that came by git or from an agent, in a version that this user has not approved. They
     /// stay out of clients' folders.
     pub unapproved: Vec<ProposedSkill>,
+    /// Every skill of the project counts as approved.
     pub trusted: bool,
 }
 
@@ -135,20 +141,26 @@ impl Operation for ListPending {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Approve {
+    /// That of a [`Proposal`].
     pub id: String,
 }
 
+/// What an approval has done.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Approved {
+    /// Those that were stored.
     pub skills: Vec<Registered>,
+    /// Those that were deleted.
     #[serde(skip_serializing_if = "is_default")]
     pub deleted: Vec<Registered>,
+    /// The download that was agreed to.
     #[serde(skip_serializing_if = "is_default")]
     pub fetch: Option<Fetch>,
     /// The names of skills that were already there, if [`ApproveVersions`] ran too.
     #[serde(skip_serializing_if = "is_default")]
     pub approved: Vec<String>,
+    /// What was left out, and why.
     pub skipped: Vec<Problem>,
 }
 
@@ -227,6 +239,7 @@ fn has_changed(name: &str) -> Error {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reject {
+    /// That of a [`Proposal`].
     pub id: String,
 }
 
@@ -245,6 +258,7 @@ impl Operation for Reject {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApproveVersions {
+    /// The versions that were shown.
     pub kbids: Vec<String>,
 }
 
@@ -273,6 +287,7 @@ impl Operation for ApproveVersions {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TrustSkills {
+    /// Every skill of the project counts as approved.
     pub trusted: bool,
 }
 

@@ -17,16 +17,22 @@ use crate::{Code, Error, Result, Scope, files};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct UnpackSkill {
+    /// A name or a kbid.
     pub skill: String,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
     /// An absolute path.
     pub into: PathBuf,
 }
 
+/// A skill whose files were written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unpacked {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// Its folder.
     pub path: PathBuf,
 }
 
@@ -49,17 +55,22 @@ impl Operation for UnpackSkill {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReadSkill {
+    /// A name or a kbid.
     pub skill: String,
     /// The file whose content is wanted.
     pub path: Option<String>,
 }
 
+/// A skill as the folder that an agent sees.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkillFolder {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
     /// That of the `SKILL.md`. Nothing unless it is valid YAML.
     pub frontmatter: Option<serde_json::Value>,
+    /// Its files, in order of path.
     pub files: Vec<ListedFile>,
     /// In base64.
     pub content: Option<String>,

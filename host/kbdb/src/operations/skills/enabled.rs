@@ -14,7 +14,9 @@ use crate::{Code, Error, Result};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EnableSkill {
+    /// The skill's name. A kbid stands for its name.
     pub name: String,
+    /// False switches it off.
     pub enabled: bool,
 }
 
@@ -41,6 +43,7 @@ impl Operation for EnableSkill {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RequireEnabled {
+    /// A name or a kbid.
     pub skill: String,
 }
 

@@ -22,6 +22,7 @@ pub struct ExportSkills {
     /// If empty, all visible ones, but no personal one into the project.
     #[serde(default)]
     pub skills: Vec<String>,
+    /// Only those of this scope.
     pub scope: Option<Scope>,
     /// Take the skills out again, instead.
     #[serde(default)]
@@ -31,10 +32,13 @@ pub struct ExportSkills {
     pub force: bool,
 }
 
+/// What an export did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Exported {
+    /// The skills that are there now.
     pub exported: Vec<ExportedSkill>,
+    /// The names of those that were taken out.
     #[serde(skip_serializing_if = "is_default")]
     pub removed: Vec<String>,
     /// The files that are in the way.
@@ -49,9 +53,12 @@ pub struct Exported {
     pub code: Option<Code>,
 }
 
+/// A skill in a folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExportedSkill {
+    /// What it answers to.
     pub name: String,
+    /// Its folder.
     pub path: PathBuf,
     /// False if it was already like this.
     pub changed: bool,

@@ -19,6 +19,7 @@ const FRAME_BYTES: usize = 160;
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct IndexSkills {
+    /// The most that the answer may cost. A token is about four characters.
     pub max_tokens: u32,
 }
 
@@ -28,10 +29,12 @@ impl Default for IndexSkills {
     }
 }
 
+/// The skills for a system prompt.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkillIndex {
     /// Empty if there are no skills.
     pub text: String,
+    /// Those in the text.
     pub skills: Vec<IndexedSkill>,
     /// How many did not fit.
     pub omitted: usize,
@@ -42,10 +45,14 @@ pub struct SkillIndex {
     pub unapproved: Vec<String>,
 }
 
+/// One line of the index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct IndexedSkill {
+    /// What it answers to.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
+    /// The database that holds it.
     pub scope: Scope,
     /// Its `SKILL.md`, in a read-only folder.
     pub path: PathBuf,

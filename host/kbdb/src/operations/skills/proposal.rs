@@ -16,11 +16,15 @@ use crate::skills::remotes::without_credentials;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Proposal {
+    /// Names it until it is approved or rejected.
     pub id: String,
+    /// Those to store.
     #[serde(skip_serializing_if = "is_default")]
     pub skills: Vec<ProposedSkill>,
+    /// Those to delete.
     #[serde(skip_serializing_if = "is_default")]
     pub deletions: Vec<ProposedSkill>,
+    /// The download to make.
     #[serde(skip_serializing_if = "is_default")]
     pub fetch: Option<Fetch>,
     /// The folders that were refused.
@@ -32,10 +36,12 @@ pub struct Proposal {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProposedSkill {
+    /// What it would be, and what it would hide or replace.
     #[serde(flatten)]
     pub skill: Registered,
     /// The whole `SKILL.md` or `skill.yaml`.
     pub text: String,
+    /// Its files, in order of path.
     pub files: Vec<ListedFile>,
     /// The database that it goes into, or is in.
     pub destination: PathBuf,
@@ -48,17 +54,23 @@ pub struct ProposedSkill {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Registered {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// The database that holds it.
     pub scope: Scope,
+    /// Where it was fetched or adopted from.
     pub source: Option<Source>,
     /// The kbid of the version that it takes the place of.
     pub replaces: Option<String>,
     /// Another scope has a skill of this name, which this one hides.
     #[serde(skip_serializing_if = "is_default")]
     pub shadows: Option<Scope>,
+    /// Another scope has a skill of this name, which hides this one.
     #[serde(skip_serializing_if = "is_default")]
     pub shadowed_by: Option<Scope>,
+    /// Where it departs from the specification, and what was left out of it.
     pub warnings: Vec<String>,
 }
 
@@ -66,7 +78,9 @@ pub struct Registered {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Fetch {
+    /// A git repository, or the path of one.
     pub url: String,
+    /// A folder of the repository. If absent, its top.
     pub sub_path: Option<String>,
     /// A branch, a tag or a commit.
     #[serde(rename = "ref")]
@@ -132,6 +146,7 @@ fn quote(f: &mut fmt::Formatter, text: &str) -> fmt::Result {
 }
 
 impl Fetch {
+    /// Where the files come from.
     pub fn source(&self) -> Source {
         let Self { url, sub_path, reference, .. } = self.clone();
         Source { url, sub_path, reference, ..Source::default() }

@@ -25,11 +25,14 @@ pub struct ValidateSkills {
     pub paths: Vec<PathBuf>,
 }
 
+/// How skills compare with the specification.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Validated {
+    /// There are no problems.
     pub valid: bool,
     /// How many skills were found.
     pub skills: u32,
+    /// Each departure from it.
     pub problems: Vec<Problem>,
 }
 
@@ -67,6 +70,7 @@ impl Operation for ValidateSkills {
 pub struct ProposeSkills {
     /// Absolute paths: each a skill's folder, or a tree of them.
     pub paths: Vec<PathBuf>,
+    /// The database that it goes into.
     pub scope: Scope,
     /// Another name for a single skill.
     #[serde(rename = "as")]

@@ -25,19 +25,25 @@ use crate::{Code, Error, Result, Scope};
 pub struct LearnSkill {
     /// In kebab-case.
     pub name: String,
+    /// What it does, and when to use it.
     #[serde(default)]
     pub description: String,
     /// If empty, the body's placeholders are the arguments.
     #[serde(default)]
     pub arguments: Vec<Argument>,
+    /// The instructions, with `{{placeholders}}`.
     pub body: String,
+    /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
 }
 
+/// A template that was stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LearnedSkill {
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it answers to.
     pub name: String,
     /// The body's placeholders.
     pub arguments: Vec<String>,
@@ -77,31 +83,41 @@ impl Operation for LearnSkill {
 pub struct ListSkills {
     /// Give each skill's arguments, and not only their number.
     pub with_arguments: bool,
+    /// Only those of this scope.
     pub scope: Option<Scope>,
 }
 
+/// A skill without its instructions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SkillSummary {
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it answers to.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
+    /// How many arguments it has.
     pub argument_count: usize,
     /// The declared arguments, then the other placeholders.
     #[serde(default, skip_serializing_if = "is_default")]
     pub arguments: Vec<Argument>,
+    /// The database that holds it.
     pub scope: Scope,
     /// Where it was fetched or adopted from, or the folder in which it is followed.
     pub source: Option<String>,
+    /// Whether it can be served.
     pub health: Health,
     /// It is a folder, and no template.
     #[serde(default, skip_serializing_if = "is_default")]
     pub folder: bool,
+    /// It is served from its folder, and is not stored.
     #[serde(default, skip_serializing_if = "is_default")]
     pub followed: bool,
     /// Another skill answers to its name, which is in this scope.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shadowed_by: Option<Scope>,
+    /// This user has switched its name off.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disabled: bool,
     /// It is a folder in a version that this user has not approved, as one that came by `git pull`.
@@ -116,9 +132,11 @@ impl SkillSummary {
     }
 }
 
+/// Whether a skill can be served.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Health {
+    /// It is whole.
     Ok,
     /// One of its files is missing or damaged. Its instructions can still be read.
     Incomplete,
@@ -167,17 +185,26 @@ impl Operation for ListSkills {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetSkill {
+    /// A name or a kbid.
     pub skill: String,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
 }
 
+/// A skill's whole definition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Skill {
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it answers to.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
+    /// Its placeholders.
     pub arguments: Vec<Argument>,
+    /// Its instructions, with nothing filled in.
     pub body: String,
+    /// What it says of itself.
     #[serde(flatten)]
     pub metadata: Metadata,
     /// A template has none.
@@ -185,13 +212,18 @@ pub struct Skill {
     pub folder: Option<FolderDetails>,
 }
 
+/// What only a folder skill has.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FolderDetails {
+    /// The database that holds it.
     pub scope: Scope,
+    /// When this version was stored.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
+    /// Its files, in order of path.
     pub files: Vec<ListedFile>,
+    /// Where it was fetched or adopted from.
     pub source: Option<Source>,
     /// Its `SKILL.md` on disk, unless the skill is hidden, disabled, unapproved or incomplete.
     pub path: Option<PathBuf>,
@@ -251,13 +283,17 @@ impl Operation for GetSkill {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RenderSkill {
+    /// A name or a kbid.
     pub skill: String,
+    /// The value of each placeholder, by its name.
     #[serde(default)]
     pub arguments: BTreeMap<String, String>,
 }
 
+/// Instructions with their placeholders filled in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rendered {
+    /// Ready for a model.
     pub text: String,
 }
 
@@ -283,7 +319,9 @@ impl Operation for RenderSkill {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct DeleteSkill {
+    /// The version to delete.
     pub kbid: String,
+    /// If absent, the first scope that has it.
     pub scope: Option<Scope>,
 }
 

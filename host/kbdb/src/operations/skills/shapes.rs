@@ -14,11 +14,15 @@ use crate::skills::{File, remotes};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Argument {
+    /// What stands between the braces.
     pub name: String,
+    /// What kind of value it expects.
     #[serde(rename = "type", skip_serializing_if = "is_default")]
     pub argument_type: Option<ArgumentType>,
+    /// What to put there.
     #[serde(skip_serializing_if = "is_default")]
     pub description: Option<String>,
+    /// A hint for whoever fills it in. Nothing fails without it.
     #[serde(skip_serializing_if = "is_default")]
     pub required: Option<bool>,
     /// Inserted where no value is given.
@@ -42,6 +46,7 @@ mirrored! {
 pub struct Source {
     /// A git repository, or a Commons.
     pub url: String,
+    /// It is a Commons.
     #[serde(default, skip_serializing_if = "is_default")]
     pub commons: bool,
     /// The folder in the repository, or the skill's name in the Commons.
@@ -60,10 +65,14 @@ pub struct Source {
 /// A file of a skill, without its content.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ListedFile {
+    /// Relative to the skill's folder.
     pub path: String,
+    /// In bytes.
     pub size: u32,
+    /// It can be run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub executable: bool,
+    /// In lower-case hexadecimal.
     pub sha256: String,
 }
 
@@ -75,48 +84,68 @@ pub struct Metadata {
     /// The name as it was written, if that is not the skill's name.
     #[serde(skip_serializing_if = "is_default")]
     pub title: Option<String>,
+    /// The id in a `skill.yaml`.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<String>,
+    /// As it was written.
     #[serde(skip_serializing_if = "is_default")]
     pub version: Option<String>,
+    /// As it was written.
     #[serde(skip_serializing_if = "is_default")]
     pub author: Option<String>,
+    /// As it was written.
     #[serde(skip_serializing_if = "is_default")]
     pub license: Option<String>,
+    /// What a person types after the skill's name.
     #[serde(skip_serializing_if = "is_default")]
     pub argument_hint: Option<String>,
     /// A template has none.
     #[serde(skip_serializing_if = "is_default")]
     pub trigger_type: Option<Trigger>,
+    /// Searches can filter by them.
     #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
+    /// What it can do. Routing weighs them.
     #[serde(skip_serializing_if = "is_default")]
     pub capabilities: Vec<String>,
+    /// Words of the tasks that it suits.
     #[serde(skip_serializing_if = "is_default")]
     pub keywords: Vec<String>,
+    /// Phrases of tasks that it is never routed to.
     #[serde(skip_serializing_if = "is_default")]
     pub anti_patterns: Vec<String>,
+    /// The domains that it is best at.
     #[serde(skip_serializing_if = "is_default")]
     pub specialisations: Vec<Specialisation>,
+    /// Its own list, or else the numbered steps of its instructions.
     #[serde(skip_serializing_if = "is_default")]
     pub steps: Vec<String>,
+    /// Requests that it is meant for.
     #[serde(skip_serializing_if = "is_default")]
     pub examples: Vec<Example>,
+    /// What its instructions mention.
     #[serde(skip_serializing_if = "is_default")]
     pub dependencies: Vec<Dependency>,
 }
 
+/// A domain that a skill is best at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Specialisation {
+    /// In a few words.
     pub domain: String,
+    /// How much a task in it favours the skill, between 0 and 1.
     pub boost: f32,
 }
 
+/// A request that a skill is meant for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Example {
+    /// What it shows.
     #[serde(skip_serializing_if = "is_default")]
     pub title: Option<String>,
+    /// What is asked.
     pub input: String,
+    /// What the skill gives.
     #[serde(skip_serializing_if = "is_default")]
     pub output: Option<String>,
 }
@@ -124,9 +153,11 @@ pub struct Example {
 /// An `@mention` in a skill's instructions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Dependency {
+    /// What follows the `@`.
     pub name: String,
     /// The kbid of the skill, or the docid of the document, that has the name. Nothing if none has.
     pub id: Option<String>,
+    /// Whether a skill or a document has the name.
     #[serde(rename = "type")]
     pub section_type: Option<SectionType>,
 }

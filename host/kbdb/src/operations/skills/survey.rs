@@ -17,19 +17,27 @@ use crate::{Result, Scope};
 pub struct SurveySkills {
     /// Only those with this name or kbid.
     pub skill: Option<String>,
+    /// Only those of this scope.
     pub scope: Option<Scope>,
     /// Only those that were fetched or adopted.
     pub sourced: bool,
 }
 
+/// A skill's author, age and source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Surveyed {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// The database that holds it.
     pub scope: Scope,
+    /// What it does, and when to use it.
     pub description: String,
+    /// As the skill names them.
     pub author: Option<String>,
+    /// When this version was stored.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub updated_at: Timestamp,
     /// As the database names it, which may be a stranger's word.

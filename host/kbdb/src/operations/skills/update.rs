@@ -17,7 +17,9 @@ use crate::{Error, Result, Scope};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProposeUpdate {
+    /// A name or a kbid.
     pub skill: String,
+    /// The database that holds it.
     pub scope: Scope,
     /// An absolute path: the skill's folder as its source has it now.
     pub upstream: PathBuf,
@@ -25,6 +27,7 @@ pub struct ProposeUpdate {
     pub commit: Option<String>,
     /// An absolute path: the folder as its source had it before, to merge lines against.
     pub earlier: Option<PathBuf>,
+    /// If absent, a conflict changes nothing.
     pub resolution: Option<Resolution>,
     /// Only compare.
     #[serde(default)]
@@ -35,27 +38,38 @@ pub struct ProposeUpdate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Resolution {
+    /// The change that was made here stays.
     KeepLocal,
+    /// The source's change takes its place.
     TakeUpstream,
 }
 
+/// How a skill stands to its source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum UpdateStatus {
+    /// The source has not changed.
     #[default]
     Current,
+    /// The source has changed, and the skill has not yet.
     Available,
     /// Nothing was changed.
     Conflict,
+    /// It was approved and replaced.
     Updated,
+    /// The report's `error` says why.
     Failed,
 }
 
+/// What the update of one skill did, or would do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SkillUpdate {
+    /// What it answers to.
     pub name: String,
+    /// The database that holds it.
     pub scope: Scope,
+    /// How far it came.
     pub status: UpdateStatus,
     /// From the skill as it is to the skill as it would be.
     #[serde(skip_serializing_if = "is_default")]
@@ -69,8 +83,10 @@ pub struct SkillUpdate {
     /// The files in which both sides changed the same thing.
     #[serde(skip_serializing_if = "is_default")]
     pub conflicts: Vec<String>,
+    /// Why it failed.
     #[serde(skip_serializing_if = "is_default")]
     pub error: Option<Error>,
+    /// The new version, which waits for approval.
     #[serde(skip_serializing_if = "is_default")]
     pub proposal: Option<Proposal>,
 }

@@ -53,13 +53,17 @@ enum Collection {
 pub struct Export {
     /// Absolute.
     pub to: PathBuf,
+    /// The database to export.
     #[serde(default)]
     pub scope: Scope,
 }
 
+/// An export that was written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Archived {
+    /// The file.
     pub path: PathBuf,
+    /// Its size.
     pub bytes: u64,
     /// They are in the file as they are, and an import leaves out what they are part of.
     pub damaged: Vec<Problem>,
@@ -111,6 +115,7 @@ impl Operation for Export {
 pub struct Import {
     /// Absolute.
     pub path: PathBuf,
+    /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
     /// Take new skills also where the user trusts the project, and so would never be asked.
@@ -118,11 +123,14 @@ pub struct Import {
     pub trust_skills: bool,
 }
 
+/// What an import did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Imported {
     /// Records.
     pub added: u32,
+    /// Records that were there already.
     pub unchanged: u32,
+    /// What was left out, and why.
     pub skipped: Vec<Problem>,
 }
 

@@ -18,14 +18,19 @@ pub struct Compare {
     pub gone: Vec<RecordCopy>,
 }
 
+/// How a document, a skill or an agent differs from an earlier state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     /// The docid, or the kbid of a skill or an agent.
     pub id: String,
+    /// What kind of text it is.
     #[serde(rename = "type")]
     pub section_type: SectionType,
+    /// What happened to it.
     pub change: ChangeKind,
+    /// The document's title.
     pub title: String,
+    /// The path that it came from, or the id of its row. A note has none.
     pub source: Option<String>,
     /// It now has two versions.
     pub conflict: bool,
@@ -33,11 +38,15 @@ pub struct Difference {
     pub diff: String,
 }
 
+/// What happened between two states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
+    /// Only the later one has it.
     Added,
+    /// Both have it, in different versions.
     Changed,
+    /// Only the earlier one has it.
     Removed,
 }
 

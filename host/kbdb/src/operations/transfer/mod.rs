@@ -24,6 +24,7 @@ use crate::{Result, Scope};
 pub struct RecordCopy {
     /// Relative to `.kbdb`.
     pub path: String,
+    /// All of the file.
     pub content: Bytes,
 }
 

@@ -26,23 +26,29 @@ pub struct Repair {
     pub set_aside: bool,
 }
 
+/// A file that a repair dealt with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Mended {
+    /// Which file it is.
     pub path: String,
+    /// What was done with it.
     pub action: Mending,
     /// Where the bytes that were there before now lie.
     pub kept_at: Option<PathBuf>,
 }
 
+/// What a repair does with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Mending {
     /// It held the markers of a git conflict.
     Settled,
+    /// A sound copy took its place.
     Restored,
     /// It lay in the wrong folder.
     Moved,
+    /// It could not be mended, and left the database.
     SetAside,
 }
 
@@ -159,6 +165,7 @@ fn choose(context: &Context, key: &Key, mut copies: Vec<Vec<u8>>) -> Result<Opti
 pub struct Choose {
     /// Relative to `.kbdb`.
     pub path: String,
+    /// The versions to choose among.
     pub copies: Vec<Bytes>,
 }
 
