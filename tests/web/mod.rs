@@ -1,5 +1,9 @@
 //! `kbdb serve`.
 
+mod discovery;
+mod entry;
+mod limits;
+mod mcp;
 mod privacy;
-#[allow(dead_code)]
+mod roles;
 mod served;

@@ -16,10 +16,10 @@ pub fn with_personal_things() -> (Sandbox, String) {
     sandbox.note("Deploying", "Deploy on Tuesdays.");
     sandbox.write("docs/guide.md", "# Guide\n\nDeploy with care.\n");
     sandbox.write("skills/release/SKILL.md", skill("release"));
-    sandbox.write("followed/rollback/SKILL.md", skill("rollback"));
+    sandbox.write("kept/rollback/SKILL.md", skill("rollback"));
     sandbox.json(&["follow", "docs"]);
     sandbox.json(&["skill", "register", "skills/release", "--yes"]);
-    sandbox.json(&["skill", "follow", "followed"]);
+    sandbox.json(&["skill", "follow", "kept"]);
 
     let text = format!("Deploy to {SECRET}. See [[Deploying]].");
     let learn = ["learn", "-", "--title", SECRET, "--tags", SECRET, "--scope", "mine"];
@@ -43,6 +43,7 @@ fn no_answer_to_a_guest_holds_what_is_personal_or_a_local_path() {
     let (sandbox, _) = with_personal_things();
     let served = Served::start(&sandbox);
     let (admin, top) = (served.token("admin"), sandbox.outside("").display().to_string());
+    assert_eq!(served.run(&admin, "uses", json!({})).json()["total"], 0);
     // Each shows the owner something personal or a path, so hiding it is what is tested.
     let questions = [
         ("search", json!({ "query": "deploy" })),
@@ -72,7 +73,6 @@ fn no_answer_to_a_guest_holds_what_is_personal_or_a_local_path() {
         assert!(guests.status < 403, "{operation} {parameters}: {}", guests.text());
         assert!(!tells(&guests.text()), "{operation} {parameters}: {}", guests.text());
     }
-    assert_eq!(served.run(&admin, "uses", json!({})).json()["total"], 0);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::support::{Sandbox, string};
 
 pub const OWNER: &str = "the-owner-of-this-server";
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Served<'a> {
     sandbox: &'a Sandbox,

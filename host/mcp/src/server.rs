@@ -244,8 +244,12 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         _: Request,
     ) -> Answer<ReadResourceResponse> {
+        let uri = request.uri.clone();
         let read = move |it: &Self| Ok(resources::read(&*(it.find)()?, &request.uri)?.into());
-        self.work(ErrorCode::RESOURCE_NOT_FOUND, read).await
+        self.work(ErrorCode::RESOURCE_NOT_FOUND, read).await.map_err(|mut error| {
+            error.data.get_or_insert_default()["uri"] = uri.into();
+            error
+        })
     }
 
     /// A client that began with `initialize` hears of changes unasked.

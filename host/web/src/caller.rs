@@ -6,7 +6,7 @@ use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 use kbdb::access::{Role, Secret};
 use kbdb::operations::Operation;
-use kbdb::{Code, Database, Error};
+use kbdb::{Cancellation, Code, Database, Error};
 use tokio::task::spawn_blocking;
 
 use crate::gate::Visitor;
@@ -25,6 +25,16 @@ pub struct Caller {
     site: Arc<Site>,
 }
 
+/// A handler is dropped when its client goes, and its work then stops where it can.
+#[derive(Default)]
+struct Waiting(Cancellation);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 impl Caller {
     /// The engine checks the role.
     pub async fn run<O>(&self, operation: O) -> Result<O::Output>
@@ -39,7 +49,8 @@ impl Caller {
         &self,
         work: impl FnOnce(&Database) -> kbdb::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let database = self.database().clone();
+        let waiting = Waiting::default();
+        let database = self.database().cancelled_by(&waiting.0);
         let outcome = spawn_blocking(move || work(&database)).await;
         Ok(outcome.map_err(|_| Error::new(Code::Internal, "the server met a bug"))??)
     }

@@ -5,7 +5,6 @@ use axum::response::{IntoResponse, Response};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// Pixels are shown, text is shown as plain text, and all else is saved. HTML and SVG are text.
-#[allow(dead_code)]
 pub fn download(name: &str, bytes: Vec<u8>) -> Response {
     let name = name.rsplit('/').next().unwrap_or(name);
     let extension = name.rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());

@@ -6,6 +6,7 @@
 
 mod api;
 mod caller;
+mod discovery;
 mod download;
 mod failure;
 mod gate;
@@ -18,7 +19,6 @@ mod site;
 pub use server::{Opening, Server, Settings};
 
 use caller::Caller;
-#[allow(unused_imports)]
 use download::download;
 use failure::{Failure, Result};
 use site::Site;

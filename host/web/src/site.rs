@@ -51,13 +51,10 @@ impl Vault {
                 return Err(Error::new(Code::Conflict, format!("two vaults are named {name}"))
                     .hint("name one with --vault NAME=PATH"));
             }
-            let open = |role| {
-                let (environment, program) = (&settings.environment, &settings.program);
-                let database =
-                    Database::through_daemon(project.clone(), environment.clone(), program.clone());
-                Arc::new(database.acting_as(role))
-            };
-            vaults.push(Arc::new(Self { name, databases: Role::ALL.map(open) }));
+            let (environment, program) = (settings.environment.clone(), settings.program.clone());
+            let owner = Database::through_daemon(project.clone(), environment, program);
+            let databases = Role::ALL.map(|role| Arc::new(owner.clone().acting_as(role)));
+            vaults.push(Arc::new(Self { name, databases }));
         }
         Ok(vaults)
     }

@@ -1,5 +1,6 @@
 //! The tests that need another language, a server, a browser or the wasm target.
 
+mod http;
 mod languages;
 mod library;
 mod mcp;
@@ -16,6 +17,7 @@ type Suite = (&'static str, fn() -> Result<()>);
 const SUITES: &[Suite] = &[
     ("mcp", mcp::check),
     ("library", library::check),
+    ("http", http::check),
 ];
 
 pub fn suite_names() -> PossibleValuesParser {

@@ -72,6 +72,11 @@ impl Endpoint {
         Self { role, ..self }
     }
 
+    pub fn header(mut self, name_and_meaning: (&'static str, &'static str)) -> Self {
+        self.headers.push(name_and_meaning);
+        self
+    }
+
     pub fn query<T: JsonSchema>(self) -> Self {
         Self { query: Some(T::json_schema), ..self }
     }

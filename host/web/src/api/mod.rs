@@ -5,21 +5,20 @@ mod openapi;
 mod operations;
 mod vaults;
 
-pub use endpoint::Endpoint;
+pub use endpoint::{Answer, Endpoint};
 
 use std::sync::Arc;
 
 use axum::Router;
 
-use crate::Site;
+use crate::{Site, discovery};
 
 pub fn router() -> Router<Arc<Site>> {
     endpoints().into_iter().fold(Router::new(), |router, endpoint| endpoint.add_to(router))
 }
 
 fn endpoints() -> Vec<Endpoint> {
-    [openapi::endpoints(), vaults::endpoints(), operations::endpoints()]
-        .into_iter()
-        .flatten()
-        .collect()
+    let groups =
+        [openapi::endpoints, vaults::endpoints, operations::endpoints, discovery::endpoints];
+    groups.into_iter().flat_map(|endpoints| endpoints()).collect()
 }

@@ -40,7 +40,6 @@ impl Origins {
     }
 
     /// The server's address, for the client that sent these headers.
-    #[allow(dead_code)]
     pub fn base(&self, headers: &HeaderMap) -> Result<String> {
         self.public.as_ref().map_or_else(|| self.own(headers), |public| Ok(public.origin.clone()))
     }

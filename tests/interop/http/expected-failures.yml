@@ -1,0 +1,59 @@
+# What the MCP conformance suite may fail. It must pass the rest, and fail these.
+server:
+  # Features that kbdb does not declare.
+  - completion-complete
+  - logging-set-level
+  - resources-subscribe
+  - resources-unsubscribe
+  - http-custom-header-server-validation
+  - tasks-lifecycle
+  - tasks-capability-negotiation
+  - tasks-wire-fields
+  - tasks-request-state-removal
+  - tasks-mrtr-input
+  - tasks-request-headers
+  - tasks-dispatch-and-envelope
+  - tasks-required-task-error
+  - tasks-mrtr-composition
+  # Scenarios that call the tools, prompts and resources of the suite's own sample server.
+  - elicitation-sep1034-defaults
+  - elicitation-sep1330-enums
+  - input-required-result-basic-elicitation
+  - input-required-result-basic-list-roots
+  - input-required-result-basic-sampling
+  - input-required-result-capability-check
+  - input-required-result-ignore-extra-params
+  - input-required-result-missing-input-response
+  - input-required-result-multi-round
+  - input-required-result-multiple-input-requests
+  - input-required-result-non-tool-request
+  - input-required-result-request-state
+  - input-required-result-result-type
+  - input-required-result-tampered-state
+  - json-schema-2020-12
+  - prompts-get-embedded-resource
+  - prompts-get-simple
+  - prompts-get-with-args
+  - prompts-get-with-image
+  - resources-read-binary
+  - resources-read-text
+  - resources-templates-read
+  - tools-call-audio
+  - tools-call-elicitation
+  - tools-call-embedded-resource
+  - tools-call-error
+  - tools-call-image
+  - tools-call-mixed-content
+  - tools-call-sampling
+  - tools-call-simple-text
+  - tools-call-with-logging
+  - tools-call-with-progress
+  - server-sse-polling:server-sse-disconnect-resume
+  - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
+  - server-stateless:sep-2575-missing-capability-http-400
+  - server-stateless:sep-2575-server-no-log-without-loglevel
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-server-sends-prompts-list-changed-on-subscription
+  # Skills' files are listed by `skills/list`, and not a second time among the resources.
+  - sep-2640-skills-manifest:sep-2640-skillmd-metadata-description
+  - sep-2640-skills-manifest:sep-2640-skillmd-metadata-name
