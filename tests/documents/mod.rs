@@ -1,5 +1,6 @@
 //! Learned documents: reading, changing and erasing them, and sharing them through git.
 
+pub mod attachments;
 mod branches;
 mod damage;
 mod erasing;
@@ -7,6 +8,7 @@ mod links;
 mod notes;
 mod recall;
 mod revisions;
+mod uploads;
 
 use crate::support::{Sandbox, column, string};
 

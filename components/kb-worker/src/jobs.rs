@@ -20,12 +20,11 @@ impl Guest for Worker {
         let (mut writes, mut tally) = (Writes::new(), Tally::default());
         for (input, mut history) in inputs.into_iter().zip(store.histories(&docids)?) {
             let time = input.time;
-            let Some(Draft { content, sections }) =
-                tally.draft(input, history.live().first().copied())
-            else {
+            let Some(mut draft) = tally.draft(input, history.live().first().copied()) else {
                 continue;
             };
-            writes.put_sections(&sections);
+            draft.put(&mut writes);
+            let Draft { content, sections, .. } = draft;
             let (revision, changed) = history.supersede(content, time, &mut writes);
             tally.unchanged += u32::from(!changed);
             let document = history.document(layer, &revision);
@@ -44,8 +43,11 @@ impl Guest for Worker {
             inputs.iter().map(|input| docid(input, identity::of_followed_file)).collect();
         for (input, &id) in inputs.into_iter().zip(&docids) {
             let (time, stamp) = (input.time, input.stamp);
-            if let Some(Draft { content, sections }) = tally.draft(input, None) {
-                let origin = Origin::Followed { frontmatter: content.frontmatter };
+            if let Some(Draft { content, sections, .. }) =
+                tally.draft(Input { original: None, ..input }, None)
+            {
+                let origin =
+                    Origin::Followed { frontmatter: content.frontmatter, format: content.format };
                 let document = Document { id, layer, origin, about: content.about, time };
                 tally.entries.push(Entry { document, sections, stamp });
             }
@@ -80,6 +82,11 @@ impl Guest for Worker {
         Ok(tally.finish(layer, docids)?.parcel)
     }
 
+    fn read_file(layer: Layer, id: String) -> Result<Vec<u8>> {
+        let id = Id::parse(&id).ok_or_else(|| Error::invalid(format!("{id:?} is not an id")))?;
+        Ok(Store(layer).file(id)??)
+    }
+
     fn merge(plan: Vec<u8>) -> Result<Vec<u8>> {
         Ok(postcard::to_stdvec(&Outcome::of(&plan)?)?)
     }
@@ -110,9 +117,13 @@ impl Tally {
                 row.source.map_or(Source::None, Source::Row),
             ),
         };
-        let kind = input.kind.map(Into::into);
-        let given = Given { title: input.title, tags: input.tags, kind, description: None };
+        let Input { title, tags, kind, folder, .. } = input;
+        let given = Given { title, tags, kind: kind.map(Into::into), folder, ..Given::default() };
         Draft::new(&input.text, input.format.into(), source, given.or_from(earlier))
+            .and_then(|mut draft| {
+                draft.paginate(input.page_starts)?;
+                draft.keep_original(input.original).map(|()| draft)
+            })
             .map_err(|error| self.skipped.push((path, error)))
             .ok()
     }

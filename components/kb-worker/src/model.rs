@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::id::Id;
+use crate::split::Format;
 use crate::types::{self, DocumentKind, Layer, SectionType, Time};
 
 /// One searchable thing: a version of a document, or a skill or an agent. The sections of a
@@ -26,7 +27,7 @@ pub struct Document {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Origin {
     Learned { revision: Id, conflict: bool },
-    Followed { frontmatter: String },
+    Followed { frontmatter: String, format: Format },
     Skill(Outline),
     Agent(Outline),
 }
@@ -81,15 +82,44 @@ pub struct About {
     pub description: String,
     pub kind: Kind,
     pub tags: Vec<String>,
+    pub folder: String,
     pub source: Option<String>,
     /// The source is the path of a file, not the id of a row.
     pub is_file: bool,
+    /// The file that the text was taken from.
+    pub original: Option<StoredFile>,
+    /// In the order of their names.
+    pub attachments: Vec<StoredFile>,
+}
+
+/// A record of the `files` collection, under the name that a document has for it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct StoredFile {
+    pub name: String,
+    pub id: Id,
+    pub size: u32,
+}
+
+impl StoredFile {
+    fn info(&self, original: bool) -> types::FileInfo {
+        let Self { name, id, size } = self.clone();
+        types::FileInfo { id: id.to_string(), name, size, original }
+    }
 }
 
 impl About {
     /// The source, if that is a file.
     pub fn path(&self) -> Option<&str> {
         self.source.as_deref().filter(|_| self.is_file)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &StoredFile> {
+        self.original.iter().chain(&self.attachments)
+    }
+
+    pub fn file_infos(&self) -> Vec<types::FileInfo> {
+        let attachments = self.attachments.iter().map(|file| file.info(false));
+        self.original.iter().map(|file| file.info(true)).chain(attachments).collect()
     }
 }
 
@@ -119,6 +149,32 @@ pub struct Place {
     pub heading_lines: u32,
     /// See [`crate::split::links`].
     pub links: Vec<String>,
+    pub pages: Option<Pages>,
+}
+
+/// The pages that a section lies on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pages {
+    first: u32,
+    /// The line on which each further one starts.
+    turns: Vec<u32>,
+}
+
+impl Place {
+    /// `starts` has the line on which each page of the document starts, in ascending order.
+    pub fn paginate(&mut self, starts: &[u32]) {
+        let begun = |line: u32| starts.partition_point(|&start| start <= line);
+        self.pages = (!starts.is_empty()).then(|| {
+            let first = begun(self.lines.0).max(1);
+            let turns = starts.get(first..begun(self.lines.1)).unwrap_or_default();
+            Pages { first: first as u32, turns: turns.to_vec() }
+        });
+    }
+
+    pub fn page_of(&self, line: u32) -> Option<u32> {
+        let Pages { first, turns } = self.pages.as_ref()?;
+        Some(first + turns.partition_point(|&turn| turn <= line) as u32)
+    }
 }
 
 impl Section {
@@ -186,7 +242,9 @@ impl Document {
             kind: self.about.kind.into(),
             title: self.about.title.clone(),
             description: self.about.description.clone(),
+            folder: self.about.folder.clone(),
             source: self.about.source.clone(),
+            original: self.about.original.as_ref().map(|file| file.info(true)),
             tags: self.about.tags.clone(),
             created_at: self.time,
             sections: sections as u32,
@@ -208,6 +266,7 @@ impl Document {
             headings: leading.into_iter().chain(own).cloned().collect(),
             source: source.clone(),
             lines: section.place.lines,
+            page: section.place.page_of(section.place.lines.0),
             tags: tags.clone(),
             created_at: self.time,
             followed: self.is_followed(),

@@ -47,7 +47,7 @@ impl Guest for Worker {
     fn check(layer: Layer) -> Result<Checked> {
         let store = Store(layer);
         let (mut problems, mut revisions) = (Vec::new(), 0);
-        let mut needed: BTreeMap<Id, String> = BTreeMap::new();
+        let (mut needed, mut files) = (BTreeMap::new(), BTreeMap::new());
         store.each_history(|history| {
             revisions += history.keys.len() as u32;
             for revision in &history.revisions {
@@ -56,6 +56,7 @@ impl Guest for Worker {
                     format!("{} ({})", about.source.as_ref().unwrap_or(&about.title), history.docid)
                 };
                 kbids(revision).for_each(|kbid| _ = needed.entry(kbid).or_insert_with(name));
+                file_ids(revision).for_each(|id| _ = files.entry(id).or_insert_with(name));
             }
             problems.extend(history.problems);
             Ok(())
@@ -76,6 +77,9 @@ impl Guest for Worker {
         problems.extend(needed.into_iter().map(|(kbid, holder)| {
             affecting(store.problem(Collection::Sections, kbid.as_str(), "missing"), Some(holder))
         }));
+        for (id, holder) in files {
+            problems.extend(store.file(id)?.err().map(|problem| affecting(problem, Some(holder))));
+        }
         Ok(Checked { sections: stored.len() as u32, revisions, problems })
     }
 
@@ -86,7 +90,7 @@ impl Guest for Worker {
         let stored = stored_kbids(store)?;
         let (mut writes, mut collected) =
             (Writes::new(), Collected { sections: 0, revisions: 0, files: 0 });
-        let mut needed = FxHashSet::default();
+        let (mut needed, mut needed_files) = (FxHashSet::default(), FxHashSet::default());
         store.each_history(|history| {
             require_whole(&history)?;
             let heads = if history.live().is_empty() { Vec::new() } else { history.heads() };
@@ -96,6 +100,7 @@ impl Guest for Worker {
                     collected.revisions += 1;
                 } else {
                     needed.extend(kbids(revision));
+                    needed_files.extend(file_ids(revision));
                 }
             }
             Ok(())
@@ -105,7 +110,7 @@ impl Guest for Worker {
             writes.delete(Collection::Sections, kbid.to_string());
             collected.sections += 1;
         }
-        for id in definitions::folder::loose_files(store, files, &unheld)? {
+        for id in definitions::folder::loose_files(store, files, needed_files, &unheld)? {
             writes.delete(Collection::Files, id);
             collected.files += 1;
         }
@@ -118,6 +123,10 @@ impl Guest for Worker {
 
 pub fn kbids(revision: &Revision) -> impl Iterator<Item = Id> {
     revision.content.sections.iter().map(|place| place.kbid)
+}
+
+pub fn file_ids(revision: &Revision) -> impl Iterator<Item = Id> {
+    revision.content.about.files().map(|file| file.id)
 }
 
 /// Nothing may be removed while it is unknown what a damaged revision refers to.

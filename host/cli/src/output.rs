@@ -87,8 +87,8 @@ fn harmless(json: &str) -> String {
 }
 
 /// A reader that has had enough, as `head` does, is no failure.
-pub fn write(mut to: impl Write, text: &str) -> Result<()> {
-    match to.write_all(text.as_bytes()).and_then(|()| to.flush()) {
+pub fn write(mut to: impl Write, content: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    match to.write_all(content.as_ref()).and_then(|()| to.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }

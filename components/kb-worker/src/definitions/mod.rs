@@ -62,8 +62,14 @@ impl Searchable {
     fn entry(self, layer: Layer, kbid: Id, time: Time, stamp: u64) -> Entry {
         let Self { about, origin, text, further } = self;
         let lines = (1, count_lines(text.trim_end()) + 1);
-        let place =
-            Place { kbid, lines, headings: Vec::new(), heading_lines: 0, links: Vec::new() };
+        let place = Place {
+            kbid,
+            lines,
+            headings: Vec::new(),
+            heading_lines: 0,
+            links: Vec::new(),
+            pages: None,
+        };
         let sections = [Section { place, body: text }].into_iter().chain(further).collect();
         Entry { document: Document { id: kbid, layer, origin, about, time }, sections, stamp }
     }

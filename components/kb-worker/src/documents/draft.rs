@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::limits::{self, at_most};
-use crate::model::{About, Kind, Section, shorten};
-use crate::records::{Content, Revision};
+use crate::model::{About, Kind, Section, StoredFile, shorten};
+use crate::records::{Content, Revision, Writes};
 use crate::split::links::{canonical_name, stem};
 use crate::split::{self, Format, frontmatter};
 use crate::types::Error;
@@ -13,6 +13,8 @@ const FIRST_LINE_CHARACTERS: usize = 80;
 pub struct Draft {
     pub content: Content,
     pub sections: Vec<Section>,
+    /// The content of those of its files that may not be stored yet.
+    pub new_files: Vec<Vec<u8>>,
 }
 
 /// What a caller says about a text. It wins over what the text says.
@@ -23,6 +25,9 @@ pub struct Given {
     /// Added to the text's own.
     pub tags: Option<Vec<String>>,
     pub kind: Option<Kind>,
+    pub folder: Option<String>,
+    /// Those that are stored already.
+    pub attachments: Vec<StoredFile>,
 }
 
 pub enum Source {
@@ -57,13 +62,36 @@ impl Draft {
             description: given.description.or(fields.description).unwrap_or_default(),
             kind: given.kind.or(fields.kind).unwrap_or_default(),
             tags: clean_tags(fields.tags.into_iter().chain(given.tags.unwrap_or_default()))?,
+            folder: clean_folder(&given.folder.unwrap_or_default())?,
             source,
             is_file,
+            original: None,
+            attachments: given.attachments,
         };
         at_most(limits::TITLE_BYTES, "the title", about.title.len(), "bytes")?;
         at_most(limits::DESCRIPTION_BYTES, "the description", about.description.len(), "bytes")?;
         let places = sections.iter().map(|section| section.place.clone()).collect();
-        Ok(Self { content: Content { about, format, frontmatter, sections: places }, sections })
+        let content =
+            Content { about, format, frontmatter, page_starts: Vec::new(), sections: places };
+        Ok(Self { content, sections, new_files: Vec::new() })
+    }
+
+    /// Takes the line on which each page starts.
+    pub fn paginate(&mut self, starts: Vec<u32>) -> Result<()> {
+        at_most(limits::PAGES_PER_DOCUMENT, "the text", starts.len(), "pages")?;
+        if !starts.is_sorted() {
+            return Err(Error::invalid("its pages are out of order"));
+        }
+        let own = self.sections.iter_mut().map(|section| &mut section.place);
+        own.chain(&mut self.content.sections).for_each(|place| place.paginate(&starts));
+        self.content.page_starts = starts;
+        Ok(())
+    }
+
+    /// Puts the records that its revision will refer to.
+    pub fn put(&mut self, writes: &mut Writes) {
+        writes.put_sections(&self.sections);
+        self.new_files.drain(..).for_each(|bytes| writes.put_file(bytes));
     }
 }
 
@@ -87,6 +115,8 @@ impl Given {
             kind: self
                 .kind
                 .or(Some(about.kind).filter(|&kind| kind != own.kind.unwrap_or_default())),
+            folder: self.folder.or_else(|| Some(about.folder.clone())),
+            attachments: about.attachments.clone(),
         }
     }
 }
@@ -115,6 +145,16 @@ fn stand_in_title(path: Option<&str>, format: Format, sections: &[Section]) -> S
 
 fn one_line(title: Option<String>) -> Option<String> {
     Some(title?.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|title| !title.is_empty())
+}
+
+/// A folder only groups documents, so its names need not suit a file system.
+fn clean_folder(written: &str) -> Result<String> {
+    at_most(limits::FOLDER_BYTES, "the folder", written.len(), "bytes")?;
+    let names: Vec<_> = written.split('/').map(str::trim).filter(|it| !it.is_empty()).collect();
+    if names.iter().any(|name| matches!(*name, "." | "..") || name.contains(char::is_control)) {
+        return Err(Error::invalid(format!("{written:?} cannot be the name of a folder")));
+    }
+    Ok(names.join("/"))
 }
 
 fn clean_tags(written: impl IntoIterator<Item = String>) -> Result<Vec<String>> {

@@ -40,8 +40,7 @@ pub fn resolve(store: Store, target: &str) -> Result<History> {
         let is_section = found.is_empty() && !holders.is_empty();
         found.extend(holders);
         let Some(&first) = found.first() else {
-            return Err(Error::not_found(format!("no document has the id or source {target:?}"))
-                .hint("`kbdb index` lists the documents"));
+            return Err(unknown(target));
         };
         found.retain(|document| {
             document.row.class == Class::LEARNED && document.row.layer == store.0
@@ -57,6 +56,11 @@ pub fn resolve(store: Store, target: &str) -> Result<History> {
             [] => Err(not_learned(target, first.row.class)),
         }
     })?)
+}
+
+pub fn unknown(target: &str) -> Error {
+    Error::not_found(format!("no document has the id or source {target:?}"))
+        .hint("`kbdb index` lists the documents")
 }
 
 fn not_learned(target: &str, class: Class) -> Error {

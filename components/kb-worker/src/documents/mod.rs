@@ -1,33 +1,51 @@
 //! Notes, and changes to learned documents. Every change adds a revision; only a purge removes any.
 
 pub mod draft;
+mod files;
 pub mod identity;
+mod suggest;
 
 use rustc_hash::FxHashSet;
 
 use crate::Worker;
-use crate::api::documents::{Change, Edit, Guest, Note, Unlearned, Version, Versions, Written};
+use crate::api::documents::{
+    Change, Edit, Guest, Note, Suggestion, Unlearned, Version, Versions, Written,
+};
 use crate::error::Result;
 use crate::id::Id;
 use crate::index::segment::Class;
 use crate::index::{self, keys};
 use crate::model::Section;
 use crate::records::{Content, History, Revision, Store, Writes};
-use crate::split::{self, Format};
+use crate::split;
 use crate::storage::Collection;
-use crate::types::{Error, Layer, Time};
-use crate::upkeep;
+use crate::types::{Error, Layer, TextFormat, Time};
+use crate::{definitions, upkeep};
 use draft::{Draft, Given, Source};
 
 impl Guest for Worker {
-    fn learn_note(layer: Layer, note: Note, now: Time) -> Result<Written> {
-        let store = Store(layer);
-        let text = note.text.trim_start_matches(['\r', '\n']);
+    fn suggest(name: String, text: String, format: TextFormat) -> Result<Suggestion> {
+        suggest::suggest(&name, &text, format.into())
+    }
+
+    fn learn_note(layer: Layer, mut note: Note, now: Time) -> Result<Written> {
+        let (store, original) = (Store(layer), note.original.take());
+        let text = match note.page_starts.is_empty() {
+            true => note.text.trim_start_matches(['\r', '\n']),
+            false => &note.text,
+        };
         let draft = |earlier| {
-            let (title, tags, kind) =
-                (note.title.clone(), note.tags.clone(), note.kind.map(Into::into));
-            let given = Given { title, tags, kind, description: None };
-            Draft::new(text, Format::Markdown, Source::None, given.or_from(earlier))
+            let given = Given {
+                title: note.title.clone(),
+                description: note.description.clone(),
+                tags: note.tags.clone(),
+                kind: note.kind.map(Into::into),
+                folder: note.folder.clone(),
+                ..Given::default()
+            };
+            let mut draft =
+                Draft::new(text, note.format.into(), Source::None, given.or_from(earlier))?;
+            draft.paginate(note.page_starts.clone()).map(|()| draft)
         };
         let fresh = draft(None)?;
         let namesake = match note.replace {
@@ -36,12 +54,13 @@ impl Guest for Worker {
         };
         let history = match namesake {
             Some(docid) => store.history(docid)?,
-            None => home_of_note(store, &fresh)?,
+            None => home_of_note(store, &fresh, original.as_ref().map(|it| Id::of(&it.bytes)))?,
         };
-        let draft = match history.live().first() {
+        let mut draft = match history.live().first() {
             Some(&earlier) => draft(Some(earlier))?,
             None => fresh,
         };
+        draft.keep_original(original)?;
         write(store, history, draft, now)
     }
 
@@ -49,9 +68,14 @@ impl Guest for Worker {
         let store = Store(layer);
         let history = identity::resolve(store, &target)?;
         let base = base_revision(&history, &change)?;
-        let Content { about, format, frontmatter, .. } = &base.content;
+        let Content { about, format, frontmatter, page_starts, .. } = &base.content;
         let old_text = || Ok::<_, Error>(split::join(frontmatter, &whole_sections(store, base)?));
         let text = match change.edit {
+            // An image has no text but its description.
+            Edit::Keep if about.original.is_some() && old_text()? == about.description => {
+                let description = change.description.clone().filter(|it| !it.trim().is_empty());
+                description.unwrap_or_else(|| about.description.clone())
+            }
             Edit::Keep | Edit::Restore(_) => old_text()?,
             Edit::Replace(text) => text,
             Edit::Append(text) if text.trim().is_empty() => {
@@ -60,16 +84,26 @@ impl Guest for Worker {
             Edit::Append(text) => format!("{}\n\n{}", old_text()?, split::normalise(&text)?),
         };
         // A whole new text also replaces one that is damaged.
-        let follows_text = old_text()
-            .and_then(|old| draft::title_follows_text(&base.content, &old, &text))
-            .unwrap_or(false);
+        let old = old_text().ok();
+        let follows_text = old.as_ref().is_some_and(|old| {
+            draft::title_follows_text(&base.content, old, &text).unwrap_or(false)
+        });
         let given = Given {
             title: change.title.or((!follows_text).then(|| about.title.clone())),
             description: change.description,
             tags: change.tags,
             kind: change.kind.map(Into::into),
+            folder: change.folder,
+            ..Given::default()
         };
-        let draft = Draft::new(&text, *format, Source::of(about), given.or_from(Some(base)))?;
+        let mut draft = Draft::new(&text, *format, Source::of(about), given.or_from(Some(base)))?;
+        draft.content.about.original = about.original.clone();
+        // Pages go by lines, so they hold only while the old text stays where it was.
+        if old.is_some_and(|old| split::normalise(&text).is_ok_and(|it| it.starts_with(&old))) {
+            draft.paginate(page_starts.clone())?;
+        }
+        change.detach.iter().try_for_each(|name| draft.detach(name))?;
+        change.attach.into_iter().try_for_each(|upload| draft.attach(upload))?;
         write(store, history, draft, now)
     }
 
@@ -80,7 +114,9 @@ impl Guest for Worker {
                 .hint(format!("`kbdb history {}` shows which", history.docid)));
         };
         let sections = whole_sections(Store(layer), current)?;
-        let draft = Draft { content: current.content.clone(), sections };
+        let files = Store(layer).files(&Vec::from_iter(upkeep::file_ids(current)))?;
+        let new_files = files.into_iter().map(|read| Ok(read?)).collect::<Result<_>>()?;
+        let draft = Draft { content: current.content.clone(), sections, new_files };
         write(Store(to), Store(to).history(history.docid)?, draft, now)
     }
 
@@ -115,8 +151,7 @@ impl Guest for Worker {
         if purge {
             erase(store, &history, &mut writes)?;
         } else if removed {
-            let last = newest(&history)?.content.clone();
-            let deletion = Content { frontmatter: String::new(), sections: Vec::new(), ..last };
+            let deletion = newest(&history)?.content.deletion();
             history.supersede(deletion, now, &mut writes);
         }
         store.commit(writes)?;
@@ -124,10 +159,10 @@ impl Guest for Worker {
     }
 }
 
-fn write(store: Store, mut history: History, draft: Draft, now: Time) -> Result<Written> {
+fn write(store: Store, mut history: History, mut draft: Draft, now: Time) -> Result<Written> {
     let mut writes = Writes::new();
     writes.expect(&history);
-    writes.put_sections(&draft.sections);
+    draft.put(&mut writes);
     let (revision, changed) = history.supersede(draft.content, now, &mut writes);
     store.commit(writes)?;
     Ok(Written {
@@ -140,9 +175,11 @@ fn write(store: Store, mut history: History, draft: Draft, now: Time) -> Result<
 }
 
 /// The same note is the same document, but learning it again must not undo a later revision.
-fn home_of_note(store: Store, draft: &Draft) -> Result<History> {
+fn home_of_note(store: Store, draft: &Draft, original: Option<Id>) -> Result<History> {
     let Content { about, frontmatter, sections, .. } = &draft.content;
-    let text = split::join(frontmatter, &draft.sections);
+    let mut text = split::join(frontmatter, &draft.sections);
+    // Two images can have the same description.
+    text.extend(original.iter().map(Id::as_str));
     let mut attempt = 0;
     loop {
         let history = store.history(identity::of_note(&about.title, &text, attempt))?;
@@ -219,21 +256,31 @@ fn whole_sections(store: Store, revision: &Revision) -> Result<Vec<Section>> {
     store.sections(&revision.content.sections)?.into_iter().map(|read| Ok(read?)).collect()
 }
 
-/// Deletes a document's revisions, and the sections that only they refer to.
+/// Deletes a document's revisions, and the sections and files that only they refer to.
 fn erase(store: Store, history: &History, writes: &mut Writes) -> Result<()> {
-    let mut needed = FxHashSet::default();
+    let (mut needed, mut needed_files) = (FxHashSet::default(), FxHashSet::default());
     store.each_history(|other| {
         if other.docid != history.docid {
             upkeep::require_whole(&other)?;
             needed.extend(other.revisions.iter().flat_map(upkeep::kbids));
+            needed_files.extend(other.revisions.iter().flat_map(upkeep::file_ids));
         }
         Ok(())
     })?;
     history.keys.iter().for_each(|key| writes.delete(Collection::Revisions, key.clone()));
     let mut own: FxHashSet<Id> = history.revisions.iter().flat_map(upkeep::kbids).collect();
-    // Any loose section may be one of a damaged revision.
+    let files = history.revisions.iter().flat_map(upkeep::file_ids).map(|id| id.to_string());
+    let mut files = Vec::from_iter(FxHashSet::from_iter(files));
+    // Any loose section or file may be one of a damaged revision.
     if !history.problems.is_empty() {
         own.extend(upkeep::loose_content(store, upkeep::stored_kbids(store)?, &needed)?);
+        files = store.all_ids(Collection::Files)?;
+    }
+    if !files.is_empty() {
+        let mut unheld = upkeep::stored_kbids(store)?;
+        unheld.retain(|kbid| !needed.contains(kbid));
+        let loose = definitions::folder::loose_files(store, files, needed_files, &unheld)?;
+        loose.into_iter().for_each(|id| writes.delete(Collection::Files, id));
     }
     own.difference(&needed).for_each(|kbid| writes.delete(Collection::Sections, kbid.to_string()));
     Ok(())

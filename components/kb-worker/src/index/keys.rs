@@ -55,6 +55,9 @@ pub fn of_document(document: &Document) -> Vec<String> {
     keys.extend(about.tags.iter().map(|text| tag(text)));
     keys.extend(about.source.as_deref().map(source));
     keys.extend(about.source.as_deref().filter(|_| about.is_file).map(|path| name(stem(path))));
+    // A search within a folder then finds it, as if it were a file there.
+    let folder = Some(&about.folder).filter(|folder| !folder.is_empty());
+    keys.extend(folder.map(|folder| source(&format!("{folder}/{}", document.id))));
     keys.extend(document.in_conflict().then(|| CONFLICT.to_owned()));
     if document.definition_type() == Some(SectionType::Skill) {
         keys.push(skill(&about.title));

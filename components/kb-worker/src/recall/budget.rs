@@ -6,6 +6,8 @@ use crate::types::{Section, Summary};
 /// What the field names, ids and numbers of one item cost in JSON.
 const SECTION_OVERHEAD: u32 = 70;
 const SUMMARY_OVERHEAD: u32 = 55;
+const FOLDER_OVERHEAD: u32 = 3;
+const FILE_OVERHEAD: u32 = 16;
 /// How many of the omitted are named.
 const NAMED: usize = 5;
 
@@ -35,7 +37,10 @@ pub fn of_section(section: &Section) -> u32 {
 pub fn of_summary(summary: &Summary) -> u32 {
     let texts =
         summary.tags.iter().chain(&summary.source).chain([&summary.title, &summary.description]);
-    SUMMARY_OVERHEAD + texts.map(|text| tokens(text) + 1).sum::<u32>()
+    let folder = Some(&summary.folder).filter(|folder| !folder.is_empty());
+    let folder = folder.map_or(0, |folder| FOLDER_OVERHEAD + tokens(folder));
+    let original = summary.original.as_ref().map_or(0, |file| FILE_OVERHEAD + tokens(&file.name));
+    SUMMARY_OVERHEAD + folder + original + texts.map(|text| tokens(text) + 1).sum::<u32>()
 }
 
 pub struct Budget {

@@ -11,12 +11,14 @@ use crate::types::{Summary, Time};
 
 const ITEM_TOKENS: u32 = 95;
 const TITLE_TOKENS: u32 = 20;
+const FOLDER_TOKENS: u32 = 10;
 const READ_AT_ONCE: usize = 256;
 
 pub fn catalogue(
     index: &Index,
     since: Option<Time>,
     notes: bool,
+    whole: bool,
     max_tokens: Option<u32>,
 ) -> Result<Catalogue> {
     let mut all = if notes { all_notes(index)? } else { index.all_documents()? };
@@ -26,7 +28,8 @@ pub fn catalogue(
     let mut budget = Budget::new(max_tokens);
     for found in all.chunks(READ_AT_ONCE) {
         for (document, found) in DocumentRef::read_all(found)?.iter().zip(found) {
-            let item = shortened(document.summary(found.sections().len()));
+            let item = document.summary(found.sections().len());
+            let item = if whole { item } else { shortened(item) };
             if !budget.afford(&item.id, budget::of_summary(&item)) {
                 return Ok(catalogue);
             }
@@ -48,7 +51,9 @@ fn all_notes(index: &Index) -> Result<Vec<DocumentRef<'_>>> {
 /// The source stays whole, because it is an id.
 fn shortened(mut item: Summary) -> Summary {
     let description = std::mem::take(&mut item.description);
-    item.title = clip(&item.title, TITLE_TOKENS);
+    (item.title, item.folder) =
+        (clip(&item.title, TITLE_TOKENS), clip(&item.folder, FOLDER_TOKENS));
+    item.original = None;
     while budget::of_summary(&item) > ITEM_TOKENS && item.tags.pop().is_some() {}
     item.description = clip(&description, ITEM_TOKENS.saturating_sub(budget::of_summary(&item)));
     item

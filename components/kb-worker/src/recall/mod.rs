@@ -8,12 +8,12 @@ mod subject;
 
 use std::collections::BTreeSet;
 
-use crate::api::recall::{self as api, Catalogue, Guest, Recalled, Recollection, Related};
+use crate::api::recall::{self as api, Catalogue, Guest, Recalled, Recollection, Related, Version};
 use crate::error::Result;
 use crate::index::{self, DocumentRef, Index, SectionRef};
 use crate::limits::{self, at_most};
 use crate::model::{Document, Section};
-use crate::types::{Error, Problem, Time};
+use crate::types::{Error, Layer, Problem, Time};
 use crate::{Worker, split};
 use budget::Budget;
 use subject::Subject;
@@ -52,8 +52,28 @@ impl Guest for Worker {
         })
     }
 
-    fn browse(since: Option<Time>, notes: bool, max_tokens: Option<u32>) -> Result<Catalogue> {
-        index::with(|index| catalogue::catalogue(index, since, notes, max_tokens))
+    fn read(target: String, revision: Option<String>, layer: Option<Layer>) -> Result<Version> {
+        index::with(|index| {
+            let Subject { document, frontmatter, format, sections, .. } =
+                subject::version(index, &target, revision.as_deref(), layer)?;
+            Ok(Version {
+                summary: document.summary(sections.len()),
+                text: split::join(&frontmatter, sections.iter().flatten()),
+                format: format.into(),
+                outline: sections.iter().flatten().map(|it| document.describe(it)).collect(),
+                files: document.about.file_infos(),
+                damaged: sections.into_iter().filter_map(|read| read.err()).collect(),
+            })
+        })
+    }
+
+    fn browse(
+        since: Option<Time>,
+        notes: bool,
+        whole: bool,
+        max_tokens: Option<u32>,
+    ) -> Result<Catalogue> {
+        index::with(|index| catalogue::catalogue(index, since, notes, whole, max_tokens))
     }
 }
 

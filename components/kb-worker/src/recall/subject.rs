@@ -8,13 +8,16 @@ use crate::index::segment::Class;
 use crate::index::{DocumentRef, Index, SectionRef, keys};
 use crate::model::{Document, Origin, Section};
 use crate::records::{Read, Store};
+use crate::split::Format;
 use crate::storage::Collection;
-use crate::types::Error;
+use crate::types::{Error, Layer};
 
 pub struct Subject<'a> {
     pub document: Document,
     /// Empty unless a whole document was asked for.
     pub frontmatter: String,
+    /// Only that of a whole document is known.
+    pub format: Format,
     pub sections: Vec<Read<Section>>,
     pub whole_document: bool,
     /// Where it stands in the index: every place of a section, or the sections of a document.
@@ -30,16 +33,13 @@ pub fn find<'a>(index: &'a Index, id: &str) -> Result<Vec<Subject<'a>>> {
         return Ok(vec![Subject {
             document,
             frontmatter: String::new(),
+            format: Format::default(),
             sections,
             whole_document: false,
             places,
         }]);
     }
-    let found = match Id::parse(id) {
-        Some(_) => index.documents_by_id(id)?,
-        None => Vec::new(),
-    };
-    let found = if found.is_empty() { by_source(index, id)? } else { found };
+    let found = named(index, id, |_| true)?;
     if !found.is_empty() {
         return found.into_iter().map(whole).collect();
     }
@@ -50,6 +50,34 @@ pub fn find<'a>(index: &'a Index, id: &str) -> Result<Vec<Subject<'a>>> {
     }
     Err(Error::not_found(format!("nothing has the id or source {id:?}"))
         .hint("use a kbid, a docid or a source from `kbdb search` or `kbdb index`"))
+}
+
+/// One version of a document: the current one, or the revision that starts with `revision`.
+pub fn version<'a>(
+    index: &'a Index,
+    target: &str,
+    revision: Option<&str>,
+    layer: Option<Layer>,
+) -> Result<Subject<'a>> {
+    let is_open = |number: Layer| layer.is_none_or(|layer| layer == number);
+    let found = named(index, target, |it| is_open(it.row.layer) && !it.row.class.is_definition())?;
+    let learned = found.iter().find(|it| it.row.class == Class::LEARNED).map(|it| it.row.id);
+    if let (Some(&first), None) = (found.first(), revision) {
+        return whole(first);
+    }
+    let mut refusal = None;
+    for store in index.layer_numbers().filter(|&number| is_open(number)).map(Store) {
+        let read = match revision {
+            Some(revision) => stored_revision(store, learned.unwrap_or(id_of(target)), revision),
+            None => from_history(store, target),
+        };
+        match read {
+            Ok(Some(subject)) => return Ok(subject),
+            // A document that was promoted has a history in both layers.
+            other => refusal = other.err().or(refusal),
+        }
+    }
+    Err(refusal.unwrap_or_else(|| identity::unknown(target)))
 }
 
 /// The index's copy of a section if the file is followed, and else the record's.
@@ -67,9 +95,25 @@ pub fn verified(document: &Document, section: Section) -> Result<Read<Section>> 
     })
 }
 
+/// The `wanted` documents that have this id, or else this source.
+fn named<'a>(
+    index: &'a Index,
+    name: &str,
+    wanted: impl Fn(&DocumentRef) -> bool,
+) -> Result<Vec<DocumentRef<'a>>> {
+    let mut found = Id::parse(name).map_or(Ok(Vec::new()), |_| index.documents_by_id(name))?;
+    found.retain(&wanted);
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    best_spelt(
+        index.documents_with(&keys::source(name))?.into_iter().filter(wanted).collect(),
+        name,
+    )
+}
+
 /// The exact spelling wins over other normal forms, and a followed file over its learned copy.
-fn by_source<'a>(index: &'a Index, source: &str) -> Result<Vec<DocumentRef<'a>>> {
-    let found = index.documents_with(&keys::source(source))?;
+fn best_spelt<'a>(found: Vec<DocumentRef<'a>>, source: &str) -> Result<Vec<DocumentRef<'a>>> {
     let ranks = DocumentRef::read_all(&found)?.into_iter().zip(found).map(|(document, found)| {
         (
             (document.about.source.as_deref() == Some(source), found.row.class == Class::FOLLOWED),
@@ -86,11 +130,18 @@ fn whole(found: DocumentRef<'_>) -> Result<Subject<'_>> {
     let places = found.sections().collect();
     let Some(revision) = document.revision() else {
         let sections = found.read_sections()?.into_iter().map(Ok).collect();
-        let frontmatter = match &document.origin {
-            Origin::Followed { frontmatter } => frontmatter.clone(),
-            _ => String::new(),
+        let (frontmatter, format) = match &document.origin {
+            Origin::Followed { frontmatter, format } => (frontmatter.clone(), *format),
+            _ => Default::default(),
         };
-        return Ok(Subject { document, frontmatter, sections, whole_document: true, places });
+        return Ok(Subject {
+            document,
+            frontmatter,
+            format,
+            sections,
+            whole_document: true,
+            places,
+        });
     };
     let subject = stored_revision(Store(document.layer), document.id, revision.as_str())?;
     let gone = || Error::not_found(format!("{} was removed just now", document.id));
@@ -99,7 +150,6 @@ fn whole(found: DocumentRef<'_>) -> Result<Subject<'_>> {
 
 /// What is not searchable: `ID@REVISION`, or a document that is deleted or wholly damaged.
 fn from_history<'a>(store: Store, id: &str) -> Result<Option<Subject<'a>>> {
-    let id_of = |name| Id::parse(name).unwrap_or_else(|| identity::of_learned_file(name));
     if let Some((name, revision)) = id.rsplit_once('@')
         && let Some(subject) = stored_revision(store, id_of(name), revision)?
     {
@@ -123,6 +173,10 @@ fn from_history<'a>(store: Store, id: &str) -> Result<Option<Subject<'a>>> {
     }
 }
 
+fn id_of(name: &str) -> Id {
+    Id::parse(name).unwrap_or_else(|| identity::of_learned_file(name))
+}
+
 fn stored_revision<'a>(store: Store, docid: Id, prefix: &str) -> Result<Option<Subject<'a>>> {
     let history = store.history(docid)?;
     if history.keys.is_empty() {
@@ -138,6 +192,7 @@ fn stored_revision<'a>(store: Store, docid: Id, prefix: &str) -> Result<Option<S
     Ok(Some(Subject {
         document: history.document(store.0, revision),
         frontmatter: revision.content.frontmatter.clone(),
+        format: revision.content.format,
         sections: store.sections(&revision.content.sections)?,
         whole_document: true,
         places: Vec::new(),

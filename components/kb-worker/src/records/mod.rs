@@ -85,6 +85,23 @@ impl Store {
         Ok(sections.collect())
     }
 
+    /// The verified content of records of the `files` collection.
+    pub fn files(self, ids: &[Id]) -> Result<Vec<Read<Vec<u8>>>> {
+        let ids: Vec<_> = ids.iter().map(Id::to_string).collect();
+        let verified = |id: &str, bytes: Vec<u8>| match Id::of(&bytes).as_str() == id {
+            true => Ok(bytes),
+            false => Err("the content does not match its name".to_owned()),
+        };
+        let present = |(id, read): (&String, Read<Option<_>>)| {
+            read?.ok_or_else(|| self.problem(Collection::Files, id, "missing"))
+        };
+        Ok(ids.iter().zip(self.read(Collection::Files, &ids, verified)?).map(present).collect())
+    }
+
+    pub fn file(self, id: Id) -> Result<Read<Vec<u8>>> {
+        Ok(self.files(&[id])?.remove(0))
+    }
+
     pub fn histories(self, docids: &[Id]) -> Result<Vec<History>> {
         let prefixes: Vec<_> = docids.iter().map(Id::to_string).collect();
         let listings = storage::scan(self.0, Collection::Revisions, &prefixes)?;

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::definitions::folder::manifest::is_safe_name;
 use crate::id::Id;
-use crate::model::{About, Kind, Place};
+use crate::model::{About, Kind, Place, StoredFile};
 use crate::split::Format;
 use crate::types::Time;
 
@@ -22,6 +23,8 @@ pub struct Content {
     pub about: About,
     pub format: Format,
     pub frontmatter: String,
+    /// The line on which each page starts.
+    pub page_starts: Vec<u32>,
     pub sections: Vec<Place>,
 }
 
@@ -29,12 +32,19 @@ impl Content {
     pub fn is_deletion(&self) -> bool {
         self.sections.is_empty()
     }
+
+    /// It keeps what names the document, and refers to no record.
+    pub fn deletion(&self) -> Self {
+        let about = About { original: None, attachments: Vec::new(), ..self.about.clone() };
+        let (frontmatter, page_starts, sections) = Default::default();
+        Self { about, format: self.format, frontmatter, page_starts, sections }
+    }
 }
 
 impl Revision {
     /// The new revision and the text of its record.
     pub fn new(docid: Id, parents: Vec<Id>, time: Time, content: Content) -> (Self, String) {
-        let Content { about, format, frontmatter, sections } = content.clone();
+        let Content { about, format, frontmatter, page_starts, sections } = content.clone();
         let (path, row) = if about.is_file { (about.source, None) } else { (None, about.source) };
         let file = File {
             docid,
@@ -45,10 +55,14 @@ impl Revision {
             description: about.description,
             kind: about.kind,
             tags: about.tags,
+            folder: about.folder,
             path,
             row,
             format,
             frontmatter,
+            page_starts,
+            original: about.original,
+            attachments: about.attachments,
             sections: sections.into_iter().map(SectionTable::from).collect(),
         };
         let text = toml::to_string(&file).expect("strings and numbers serialise");
@@ -71,6 +85,11 @@ impl Revision {
         if file.deleted != file.sections.is_empty() {
             return Err("must have either sections or `deleted = true`".to_owned());
         }
+        // Each section copies its share of the pages, which stays small only if they do not overlap.
+        let lines = file.sections.iter().flat_map(|section| [section.lines.0, section.lines.1]);
+        if !(file.page_starts.is_empty() || file.page_starts.is_sorted() && lines.is_sorted()) {
+            return Err("its pages or sections are out of order".to_owned());
+        }
         let about = About {
             title: file.title,
             description: file.description,
@@ -78,10 +97,17 @@ impl Revision {
             tags: file.tags,
             is_file: file.path.is_some(),
             source: file.path.or(file.row),
+            folder: file.folder,
+            original: file.original,
+            attachments: file.attachments,
         };
-        let sections = file.sections.into_iter().map(Place::from).collect();
-        let content =
-            Content { about, format: file.format, frontmatter: file.frontmatter, sections };
+        if let Some(StoredFile { name, .. }) = about.files().find(|it| !is_safe_name(&it.name)) {
+            return Err(format!("{name:?} cannot be the name of a file"));
+        }
+        let File { format, frontmatter, page_starts, .. } = file;
+        let mut sections: Vec<_> = file.sections.into_iter().map(Place::from).collect();
+        sections.iter_mut().for_each(|place| place.paginate(&page_starts));
+        let content = Content { about, format, frontmatter, page_starts, sections };
         Ok(Self { id, parents: file.parents, time: file.time.as_millisecond(), content })
     }
 }
@@ -99,11 +125,18 @@ struct File {
     kind: Kind,
     #[serde(default, skip_serializing_if = "is_default")]
     tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    folder: String,
     path: Option<String>,
     row: Option<String>,
     format: Format,
     #[serde(default, skip_serializing_if = "is_default")]
     frontmatter: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    page_starts: Vec<u32>,
+    original: Option<StoredFile>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    attachments: Vec<StoredFile>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     sections: Vec<SectionTable>,
 }
@@ -125,13 +158,13 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl From<Place> for SectionTable {
-    fn from(Place { kbid, lines, headings, heading_lines, links }: Place) -> Self {
+    fn from(Place { kbid, lines, headings, heading_lines, links, .. }: Place) -> Self {
         Self { kbid, lines, headings, heading_lines, links }
     }
 }
 
 impl From<SectionTable> for Place {
     fn from(SectionTable { kbid, lines, headings, heading_lines, links }: SectionTable) -> Self {
-        Self { kbid, lines, headings, heading_lines, links }
+        Self { kbid, lines, headings, heading_lines, links, pages: None }
     }
 }

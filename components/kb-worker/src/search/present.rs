@@ -26,8 +26,10 @@ pub fn present(index: &Index, query: &Query, lists: &Lists, page: Vec<Ranked>) -
                 }
                 None => first,
             };
+            let mut described = document.describe(section);
+            described.page = section.place.page_of(line.min(last));
             Hit {
-                section: document.describe(section),
+                section: described,
                 snippet: snippet.text,
                 highlights: snippet.highlights,
                 line: line.min(last),

@@ -10,6 +10,8 @@ const DESCRIPTION_CHARACTERS: usize = 1_500;
 #[derive(Default)]
 pub struct Fields {
     pub title: Option<String>,
+    /// A skill has one in place of a title.
+    pub name: Option<String>,
     pub description: Option<String>,
     pub kind: Option<Kind>,
     pub tags: Vec<String>,
@@ -21,6 +23,7 @@ impl Fields {
         let text = Some(text.trim().replace('\0', "")).filter(|text| !text.is_empty());
         match key.to_ascii_lowercase().as_str() {
             "title" => self.title = text.map(|title| as_heading(&title)),
+            "name" => self.name = text.map(|name| as_heading(&name)),
             "description" => self.description = text.map(|it| shorten(&it, DESCRIPTION_CHARACTERS)),
             "tags" | "tag" => {
                 self.tags.extend(items.iter().flat_map(|it| it.split(ends_item)).map(String::from));

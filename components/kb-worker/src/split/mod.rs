@@ -127,6 +127,7 @@ fn sections(text: &str, blocks: Vec<Block>, format: Format) -> Vec<Section> {
                 headings: block.headings.clone(),
                 heading_lines: std::mem::take(&mut block.heading_lines),
                 links,
+                pages: None,
             };
             sections.push(Section { place, body });
         }
@@ -150,6 +151,16 @@ impl From<TextFormat> for Format {
             TextFormat::Markdown => Self::Markdown,
             TextFormat::Plain => Self::Plain,
             TextFormat::Code => Self::Code,
+        }
+    }
+}
+
+impl From<Format> for TextFormat {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Markdown => Self::Markdown,
+            Format::Plain => Self::Plain,
+            Format::Code => Self::Code,
         }
     }
 }

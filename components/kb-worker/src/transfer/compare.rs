@@ -75,7 +75,7 @@ impl Records {
         let mut history = History::empty(docid);
         for id in ids {
             if let Record::Revision(revision) = self.get(key(Collection::Revisions, id))? {
-                history.revisions.push(revision);
+                history.revisions.push(*revision);
             }
         }
         history.sort();
@@ -91,9 +91,11 @@ impl Records {
                     read.push(Section { place: place.clone(), body: file.body });
                 }
             }
-            let About { title, description, kind, tags, .. } = about;
+            let About { title, description, kind, tags, folder, .. } = about;
+            let stored = Vec::from_iter(about.files().map(|it| format!("{} {}", it.name, it.id)));
             let fields = serde_json::json!({
                 "title": title, "description": description, "kind": kind, "tags": tags,
+                "folder": folder, "files": stored,
             });
             let path = if number == 1 { "text".into() } else { format!("version {number}") };
             let fields = fields.as_object().cloned().unwrap_or_default();

@@ -11,7 +11,7 @@ use crate::{definitions, upkeep};
 pub enum Record {
     /// With the files that it lists, if it is a skill.
     Section(SectionFile, Vec<Listed>),
-    Revision(Revision),
+    Revision(Box<Revision>),
     File,
 }
 
@@ -24,9 +24,9 @@ impl Record {
         };
         let own_id = own_id.ok_or_else(|| problem("it is not named by an id".into()))?;
         match collection {
-            Collection::Revisions => {
-                Revision::parse(id, bytes.to_vec()).map(Self::Revision).map_err(problem)
-            }
+            Collection::Revisions => Revision::parse(id, bytes.to_vec())
+                .map(|it| Self::Revision(it.into()))
+                .map_err(problem),
             Collection::Sections => {
                 let file = section_file::parse(bytes.to_vec()).map_err(problem)?;
                 definitions::verify(store, own_id, &file)?;
@@ -50,7 +50,9 @@ impl Record {
     pub fn needs(&self) -> Vec<Key> {
         match self {
             Self::Revision(revision) => {
-                upkeep::kbids(revision).map(|kbid| key(Collection::Sections, kbid)).collect()
+                let sections = upkeep::kbids(revision).map(|kbid| key(Collection::Sections, kbid));
+                let files = upkeep::file_ids(revision).map(|id| key(Collection::Files, id));
+                sections.chain(files).collect()
             }
             Self::Section(_, files) => {
                 files.iter().filter_map(Listed::id).map(|id| key(Collection::Files, id)).collect()

@@ -1,11 +1,11 @@
 //! `revise`, `history` and `unlearn`.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use kbdb::Result;
-use kbdb::operations::{History, Kind, Revise, Unlearn, Unlearned};
+use kbdb::operations::{Bytes, History, Kind, Revise, Unlearn, Unlearned, Upload};
+use kbdb::{Error, Result, files};
 
 use super::{FromScope, one_of};
 use crate::app::App;
@@ -37,6 +37,15 @@ pub struct ReviseArguments {
     /// What the document is for
     #[arg(long, value_parser = one_of::<Kind>(Kind::NAMES))]
     kind: Option<Kind>,
+    /// The folder that the library shows it in; '' for none
+    #[arg(long)]
+    folder: Option<String>,
+    /// Store a file with the document; may be repeated
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<PathBuf>,
+    /// Let go of the document's file of this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    detach: Vec<String>,
     /// Fail unless this is still the current revision
     #[arg(long, value_name = "REVISION")]
     expect: Option<String>,
@@ -54,12 +63,29 @@ impl ReviseArguments {
             description,
             tags,
             kind,
+            folder,
+            attach,
+            detach,
             expect,
             place: FromScope { scope },
             ..
         } = self;
-        let revise =
-            Revise { id, text, append, restore, title, description, tags, kind, expect, scope };
+        let attach = attach.iter().map(|path| upload(app, path)).collect::<Result<_>>()?;
+        let revise = Revise {
+            id,
+            text,
+            append,
+            restore,
+            title,
+            description,
+            tags,
+            kind,
+            folder,
+            attach,
+            detach,
+            expect,
+            scope,
+        };
         app.show(&revise, |page, revised| {
             page.text(if revised.changed { "Revised " } else { "Nothing changed in " });
             page.styled(STRONG, &revised.title);
@@ -68,9 +94,11 @@ impl ReviseArguments {
     }
 
     fn text(&self, app: &App) -> Result<Option<String>> {
-        let Self { title, description, tags, kind, .. } = self;
-        let is_optional = !self.append
-            && (title.is_some() || description.is_some() || tags.is_some() || kind.is_some());
+        let Self { title, description, tags, kind, folder, attach, detach, .. } = self;
+        let describes = [title, description, folder].iter().any(|it| it.is_some());
+        let changes_files = !attach.is_empty() || !detach.is_empty();
+        let is_optional =
+            !self.append && (describes || tags.is_some() || kind.is_some() || changes_files);
         match &self.file {
             Some(file) => app.text_to_store(file).map(Some),
             None if self.restore.is_some() || (is_optional && io::stdin().is_terminal()) => {
@@ -81,6 +109,14 @@ impl ReviseArguments {
             }
         }
     }
+}
+
+fn upload(app: &App, path: &Path) -> Result<Upload> {
+    let file = path.canonicalize().map_err(|error| Error::from(error).at(path))?;
+    let refused = |error: Error| error.at(path).hint("to store it anyway, attach a copy of it");
+    files::require_public(app.database()?.project(), &file).map_err(refused)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Upload { name, content: Bytes(files::read_file(&file)?) })
 }
 
 #[derive(Args)]

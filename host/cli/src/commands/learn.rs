@@ -25,6 +25,9 @@ pub struct LearnArguments {
     /// What the documents are for
     #[arg(long, value_parser = one_of::<Kind>(Kind::NAMES))]
     kind: Option<Kind>,
+    /// The folder that the library shows them in, such as guides/billing
+    #[arg(long)]
+    folder: Option<String>,
     /// Supersede the newest note of the same title. A path always supersedes itself
     #[arg(long)]
     replace: bool,
@@ -49,8 +52,20 @@ pub struct LearnArguments {
 
 impl LearnArguments {
     pub fn run(self, app: &App) -> Result<()> {
-        let Self { paths, title, tags, kind, replace, jsonl, name, include, exclude, force, place } =
-            self;
+        let Self {
+            paths,
+            title,
+            tags,
+            kind,
+            folder,
+            replace,
+            jsonl,
+            name,
+            include,
+            exclude,
+            force,
+            place,
+        } = self;
         let scope = place.scope;
         // Before any text is typed, and so lost.
         app.database()?;
@@ -62,6 +77,7 @@ impl LearnArguments {
                     title,
                     tags,
                     kind,
+                    folder,
                     name,
                     include,
                     exclude,
@@ -71,15 +87,19 @@ impl LearnArguments {
                 })
             }
             true if paths.len() > 1 => Err(Error::invalid("`-` cannot go with other paths")),
-            true if jsonl => app.run(&LearnRows { text: input::rows()?, name, tags, kind, scope }),
+            true if jsonl => {
+                app.run(&LearnRows { text: input::rows()?, name, tags, kind, folder, scope })
+            }
             true if name.is_some() => {
                 Err(Error::invalid("a note takes no --as").hint("use --title, or add --jsonl"))
             }
             true => app.run(&LearnNote {
                 text: input::text(&paths[0])?,
                 title,
+                description: None,
                 tags,
                 kind,
+                folder,
                 replace,
                 scope,
             }),

@@ -4,6 +4,7 @@ mod agent;
 mod component;
 mod db;
 mod documents;
+mod file;
 mod follow;
 mod git;
 mod learn;
@@ -50,6 +51,8 @@ pub enum Command {
     Revise(documents::ReviseArguments),
     /// List the revisions of a learned document
     History(documents::HistoryArguments),
+    /// Save the original or an attachment of a learned document
+    File(file::FileArguments),
     /// Delete a learned document
     Unlearn(documents::UnlearnArguments),
     /// Move a note, a followed path or a skill from your personal database to the project, or back
@@ -108,6 +111,7 @@ impl Command {
             Self::Learn(arguments) => arguments.run(app),
             Self::Revise(arguments) => arguments.run(app),
             Self::History(arguments) => arguments.run(app),
+            Self::File(arguments) => arguments.run(app),
             Self::Unlearn(arguments) => arguments.run(app),
             Self::Promote(arguments) => arguments.run(app),
             Self::Skill(command) => command.run(app),
@@ -128,7 +132,7 @@ impl Command {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "kbdb", &mut script);
-                output::write(io::stdout(), &String::from_utf8_lossy(&script))
+                output::write(io::stdout(), &script)
             }
         }
     }

@@ -91,7 +91,7 @@ impl IndexArguments {
     pub fn run(self, app: &App) -> Result<()> {
         let shown = app.source_shower()?;
         let Self { since, notes, max_tokens } = self;
-        app.show(&Index { since, notes, max_tokens }, |page, catalogue| {
+        app.show(&Index { since, notes, whole: false, max_tokens }, |page, catalogue| {
             for item in &catalogue.items {
                 summary(page.styled(FAINT, page::day(item.created_at)).text("  "), item, &shown);
             }

@@ -83,7 +83,12 @@ impl SearchArguments {
 
 /// One line that says where a section is, and gives its kbid.
 pub fn headline(page: &mut Page, section: &Section, line: u32, shown: &impl Fn(&str) -> String) {
-    let source = section.source.as_ref().map(|source| format!("{}:{line}", shown(source)));
+    let source = match (section.source.as_deref().map(shown), section.page) {
+        (source, Some(page)) => {
+            Some(format!("{} page {page}", source.as_deref().unwrap_or("note")))
+        }
+        (source, None) => source.map(|source| format!("{source}:{line}")),
+    };
     // A part of a skill's other files says whose it is.
     let skill = section.headings.first().filter(|_| section.section_type == SectionType::Skill);
     let skill = skill

@@ -50,6 +50,8 @@ impl Role {
             | Recall::METHOD
             | Index::METHOD
             | History::METHOD
+            | ReadDocument::METHOD
+            | ReadFile::METHOD
             | Uses::METHOD
             | Status::METHOD
             | Refresh::METHOD
@@ -68,9 +70,12 @@ impl Role {
             | GetAgent::METHOD
             | ListPrompts::METHOD
             | RenderPrompt::METHOD => Self::Reader,
-            LearnNote::METHOD | LearnRows::METHOD | Revise::METHOD | Unlearn::METHOD => {
-                Self::Member
-            }
+            LearnNote::METHOD
+            | LearnRows::METHOD
+            | PreviewUpload::METHOD
+            | LearnUpload::METHOD
+            | Revise::METHOD
+            | Unlearn::METHOD => Self::Member,
             LearnSkill::METHOD
             | DeleteSkill::METHOD
             | ProposeDeletion::METHOD

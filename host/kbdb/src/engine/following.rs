@@ -11,9 +11,7 @@ use kbdb_runtime::wit::types::Layer;
 
 use super::ingest::{self, Verb};
 use super::{Context, stamp};
-use crate::files::{
-    self, Change, DOCUMENT_BYTES, Listing, SourceFile, Tree, Watcher, is_free_of_links,
-};
+use crate::files::{self, Change, Listing, SourceFile, Text, Tree, Watcher, is_free_of_links};
 use crate::operations::{Followed, Problem};
 use crate::{FollowedPath, Result, Scope, project};
 
@@ -147,14 +145,18 @@ impl Following {
         let taken =
             ingest::take_in(context, Verb::Follow(self.layer), files, bytes, |(file, tags)| {
                 let stamp = stamp::to_keep(stamp_of(file, tags), [&file.metadata]);
+                let Text { text, format, page_starts, .. } =
+                    file.read().map_err(|error| (file.source.clone(), error))?;
                 Ok(Input {
                     identity: Identity::Path(file.source.clone()),
-                    format: file.format(),
-                    text: files::read_regular(&file.path, DOCUMENT_BYTES)
-                        .map_err(|error| (file.source.clone(), error))?,
+                    format,
+                    text,
+                    page_starts,
+                    original: None,
                     title: None,
                     tags: Some(tags.clone()),
                     kind: None,
+                    folder: None,
                     time: files::modified(&file.metadata),
                     stamp,
                 })

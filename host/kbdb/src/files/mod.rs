@@ -16,8 +16,8 @@ pub use folders::remove_empty_folders;
 pub(crate) use folders::{is_free_of_links, lock_folder};
 pub use privacy::require_public;
 pub(crate) use state::{read_state, write_state};
-pub(crate) use text::{DOCUMENT_BYTES, read_bytes, read_regular};
-pub use text::{read_stream, read_text};
+pub(crate) use text::{DOCUMENT_BYTES, Text, read_bytes, read_regular, require_within};
+pub use text::{FILE_BYTES, read_file, read_stream, read_text};
 pub use tree::Selection;
 pub(crate) use tree::{ENDLESS_RULES, Listing, SourceFile, Tree, git_matcher, has_endless_rules};
 pub(crate) use watcher::{Change, Watcher};
@@ -51,6 +51,11 @@ pub(crate) fn canonical(path: &Path) -> crate::Result<PathBuf> {
         return Err(crate::Error::invalid("the path is not absolute"));
     }
     Ok(path.canonicalize()?)
+}
+
+/// In lower case and without its dot. Empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// In milliseconds since the epoch.

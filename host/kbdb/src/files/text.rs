@@ -4,13 +4,45 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use kbdb_runtime::wit::types::TextFormat;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
+use super::tree::document_format;
 use crate::{Code, Error, Result};
 
 /// Twice the worker's limit on a text, which UTF-16 may need.
 pub(crate) const DOCUMENT_BYTES: u64 = 32 << 20;
+
+/// The limit on an original, an upload or an attachment.
+pub const FILE_BYTES: u64 = 64 << 20;
+
+/// The text of a file, ready for the worker.
+pub(crate) struct Text {
+    pub text: String,
+    pub format: TextFormat,
+    /// The line on which each page starts.
+    pub page_starts: Vec<u32>,
+    /// An extractor made it, so it is not the file itself.
+    pub is_extracted: bool,
+}
+
+impl Text {
+    pub fn new(text: String, format: TextFormat) -> Self {
+        Self { text, format, page_starts: Vec::new(), is_extracted: false }
+    }
+
+    /// A file that is no document counts as source code, or without an extension as plain text.
+    pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let other = if path.extension().is_some() { TextFormat::Code } else { TextFormat::Plain };
+        Ok(Self::new(decode(bytes)?, document_format(path).unwrap_or(other)))
+    }
+}
+
+/// Reads a file that is to be stored as it is. It follows no link.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    read_bytes(path, FILE_BYTES).map_err(|error| error.at(path))
+}
 
 /// Reads a small file. It follows no link.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -43,20 +75,18 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 fn read_all(stream: impl Read, expected: u64, limit: u64) -> Result<Vec<u8>> {
-    let too_large = || {
-        Error::new(
-            Code::LimitExceeded,
-            format!("it is larger than the limit of {} MiB", limit >> 20),
-        )
-    };
-    if expected > limit {
-        return Err(too_large());
-    }
+    require_within(limit, expected)?;
     let mut bytes = Vec::with_capacity(expected as usize + 1);
-    if stream.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(too_large());
-    }
+    require_within(limit, stream.take(limit + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes)
+}
+
+pub(crate) fn require_within(limit: u64, bytes: u64) -> Result<()> {
+    if bytes > limit {
+        let message = format!("it is larger than the limit of {} MiB", limit >> 20);
+        return Err(Error::new(Code::LimitExceeded, message));
+    }
+    Ok(())
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {

@@ -11,7 +11,7 @@ use kbdb_runtime::wit::types::TextFormat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::source_below;
+use super::{DOCUMENT_BYTES, Text, read_bytes, source_below};
 use crate::operations::Problem;
 use crate::{Error, Result};
 
@@ -170,14 +170,12 @@ impl Tree {
 }
 
 impl SourceFile {
-    pub fn format(&self) -> TextFormat {
-        let other =
-            if self.path.extension().is_some() { TextFormat::Code } else { TextFormat::Plain };
-        document_format(&self.path).unwrap_or(other)
+    pub fn read(&self) -> Result<Text> {
+        Text::decode(&self.path, &read_bytes(&self.path, DOCUMENT_BYTES)?)
     }
 }
 
-fn document_format(path: &Path) -> Option<TextFormat> {
+pub(super) fn document_format(path: &Path) -> Option<TextFormat> {
     let extension = path.extension()?;
     let among = |known: &[&str]| known.iter().any(|known| extension.eq_ignore_ascii_case(known));
     among(&MARKDOWN).then_some(TextFormat::Markdown).or(among(&PLAIN).then_some(TextFormat::Plain))

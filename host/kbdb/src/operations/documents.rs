@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shapes::timestamp;
-use super::{Context, Effect, Intake, Kind, Operation, now, similar};
+use super::{Context, Effect, Intake, Kind, Operation, TextFormat, Upload, convert, now, similar};
 use crate::access::Role;
 use crate::{Error, Result, Scope};
 
@@ -19,10 +19,14 @@ pub struct LearnNote {
     pub text: String,
     /// If absent, it is taken from the text.
     pub title: Option<String>,
+    /// What it is about.
+    pub description: Option<String>,
     /// Besides those that the text gives.
     pub tags: Option<Vec<String>>,
     /// What the document is for.
     pub kind: Option<Kind>,
+    /// Names joined by `/`, which group documents in the library.
+    pub folder: Option<String>,
     /// Supersede the newest note of the same title.
     #[serde(default)]
     pub replace: bool,
@@ -37,15 +41,32 @@ impl Operation for LearnNote {
     type Output = Intake;
 
     fn run(&self, context: &Context) -> Result<Intake> {
-        let Self { text, title, tags, kind, replace, scope } = self.clone();
+        let Self { text, title, description, tags, kind, folder, replace, scope } = self.clone();
         let writing = context.write_to(scope)?;
-        let note = wit::Note { text, title, tags, kind: kind.map(Into::into), replace };
+        let note = wit::Note {
+            text,
+            format: TextFormat::Markdown.into(),
+            page_starts: Vec::new(),
+            original: None,
+            title,
+            description,
+            tags,
+            kind: kind.map(Into::into),
+            folder,
+            replace,
+        };
         let written = context
             .workers
             .call(|api, it| api.documents.call_learn_note(it, writing.layer, &note, now()))?;
+        Ok(Intake::of_note(context, written, &note.text))
+    }
+}
+
+impl Intake {
+    pub(super) fn of_note(context: &Context, written: wit::Written, text: &str) -> Self {
         // The note is stored, so a failure here must not look like a refusal.
-        let similar = similar::to_note(context, &written.docid, &written.title, &self.text);
-        Ok(Intake {
+        let similar = similar::to_note(context, &written.docid, &written.title, text);
+        Self {
             documents: 1,
             sections: written.sections,
             unchanged: u32::from(!written.changed),
@@ -54,7 +75,7 @@ impl Operation for LearnNote {
             docid: Some(written.docid),
             revision: Some(written.revision),
             similar: similar.unwrap_or_default(),
-        })
+        }
     }
 }
 
@@ -79,6 +100,14 @@ pub struct Revise {
     pub tags: Option<Vec<String>>,
     /// What the document is for.
     pub kind: Option<Kind>,
+    /// An empty one takes the document out of its folder.
+    pub folder: Option<String>,
+    /// Files to store with the document. Each replaces the attachment of its name.
+    #[serde(default)]
+    pub attach: Vec<Upload>,
+    /// The names of files to let go of. Earlier revisions keep them.
+    #[serde(default)]
+    pub detach: Vec<String>,
     /// Fail with a conflict unless the current revision starts with these characters.
     pub expect: Option<String>,
     /// If absent, the first scope that has it.
@@ -106,8 +135,21 @@ impl Operation for Revise {
     type Output = Revised;
 
     fn run(&self, context: &Context) -> Result<Revised> {
-        let Self { id, text, append, restore, title, description, tags, kind, expect, scope } =
-            self.clone();
+        let Self {
+            id,
+            text,
+            append,
+            restore,
+            title,
+            description,
+            tags,
+            kind,
+            folder,
+            attach,
+            detach,
+            expect,
+            scope,
+        } = self.clone();
         let edit = match (text, append, restore) {
             (None, false, None) => wit::Edit::Keep,
             (Some(text), false, None) => wit::Edit::Replace(text),
@@ -117,8 +159,9 @@ impl Operation for Revise {
             (_, _, Some(_)) => return Err(Error::invalid("restoring a revision takes no text")),
         };
         let writing = context.write_to(scope_of(context, &id, scope))?;
-        let kind = kind.map(Into::into);
-        let change = wit::Change { edit, title, description, tags, kind, expect };
+        let (kind, attach) = (kind.map(Into::into), convert(attach));
+        let change =
+            wit::Change { edit, title, description, tags, kind, folder, attach, detach, expect };
         let wit::Written { docid, revision, title, sections, changed } =
             context.workers.call(|api, store| {
                 api.documents.call_revise(store, writing.layer, &id, &change, now())

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Context, Effect, Intake, Kind, Operation, Problem, now};
 use crate::engine::ingest::{self, Taken, Verb};
 use crate::files::jsonl::{self, Row};
-use crate::files::{self, DOCUMENT_BYTES, Selection, SourceFile, Tree};
+use crate::files::{self, Selection, SourceFile, Text, Tree};
 use crate::outside::Outside;
 use crate::{Error, Result, Scope};
 
@@ -30,6 +30,8 @@ pub struct LearnFiles {
     pub tags: Option<Vec<String>>,
     /// What the document is for.
     pub kind: Option<Kind>,
+    /// Names joined by `/`, which group documents in the library.
+    pub folder: Option<String>,
     /// The name of a folder outside the project, or of a collection of rows.
     #[serde(rename = "as")]
     pub name: Option<String>,
@@ -58,6 +60,8 @@ pub struct LearnRows {
     pub tags: Option<Vec<String>>,
     /// What the document is for.
     pub kind: Option<Kind>,
+    /// Names joined by `/`, which group documents in the library.
+    pub folder: Option<String>,
     /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
@@ -66,6 +70,14 @@ pub struct LearnRows {
 enum Item {
     File(SourceFile),
     Row(Row),
+}
+
+/// What the caller says of all that is learned.
+struct Given<'a> {
+    title: Option<&'a str>,
+    tags: Option<&'a [String]>,
+    kind: Option<Kind>,
+    folder: Option<&'a str>,
 }
 
 /// What is about to be learned, by collection and key. No identity stands in it twice.
@@ -96,7 +108,9 @@ impl Operation for LearnFiles {
             return Err(Error::invalid("a title fits one document, and there are several"));
         }
         outside.save(&paths)?;
-        lesson.learn(context, writing.layer, self.title.as_deref(), self.tags.as_deref(), self.kind)
+        let (title, tags, folder) =
+            (self.title.as_deref(), self.tags.as_deref(), self.folder.as_deref());
+        lesson.learn(context, writing.layer, Given { title, tags, kind: self.kind, folder })
     }
 }
 
@@ -146,7 +160,8 @@ impl Operation for LearnRows {
         let collection = self.name.clone().unwrap_or_else(unnamed);
         lesson.add_rows(&collection, self.name.as_deref().unwrap_or("-"), &self.text);
         let writing = context.write_to(self.scope)?;
-        lesson.learn(context, writing.layer, None, self.tags.as_deref(), self.kind)
+        let (tags, folder) = (self.tags.as_deref(), self.folder.as_deref());
+        lesson.learn(context, writing.layer, Given { title: None, tags, kind: self.kind, folder })
     }
 }
 
@@ -161,37 +176,40 @@ impl Lesson {
         self.items.extend(rows.map(|row| (key(&row), Item::Row(row))));
     }
 
-    fn learn(
-        self,
-        context: &Context,
-        layer: Layer,
-        title: Option<&str>,
-        tags: Option<&[String]>,
-        kind: Option<Kind>,
-    ) -> Result<Intake> {
+    fn learn(self, context: &Context, layer: Layer, given: Given) -> Result<Intake> {
+        let Given { title, tags, kind, folder } = given;
         let (items, time) = (Vec::from_iter(self.items), now());
         let bytes = |(_, item): &(_, Item)| match item {
             Item::File(file) => file.metadata.len(),
             Item::Row(row) => row.text.len() as u64,
         };
         let read = |((collection, key), item): &((Option<String>, String), Item)| {
-            let (identity, format, text, own_title, own_tags) = match item {
+            let (identity, text, original, own_title, own_tags) = match item {
                 Item::File(file) => {
-                    let text = files::read_regular(&file.path, DOCUMENT_BYTES)
-                        .map_err(|error| (key.clone(), error))?;
-                    (Identity::Path(key.clone()), file.format(), text, None, None)
+                    let text = file.read().map_err(|error| (key.clone(), error))?;
+                    (Identity::Path(key.clone()), text, None, None, None)
                 }
                 Item::Row(Row { id, title, text, tags, .. }) => {
                     let collection = collection.clone().unwrap_or_default();
                     let row = jobs::Row { collection, key: key.clone(), source: id.clone() };
-                    let format = TextFormat::Markdown;
-                    (Identity::Row(row), format, text.clone(), title.as_deref(), tags.as_deref())
+                    let text = Text::new(text.clone(), TextFormat::Markdown);
+                    (Identity::Row(row), text, None, title.as_deref(), tags.as_deref())
                 }
             };
             let all_tags = || [own_tags, tags].into_iter().flatten().flatten().cloned().collect();
-            let (title, kind) = (title.or(own_title).map(String::from), kind.map(Into::into));
-            let tags = own_tags.or(tags).map(|_| all_tags());
-            Ok(Input { identity, format, text, title, tags, kind, time, stamp: 0 })
+            Ok(Input {
+                identity,
+                format: text.format,
+                text: text.text,
+                page_starts: text.page_starts,
+                original,
+                title: title.or(own_title).map(String::from),
+                tags: own_tags.or(tags).map(|_| all_tags()),
+                kind: kind.map(Into::into),
+                folder: folder.map(String::from),
+                time,
+                stamp: 0,
+            })
         };
         let jobs = || ingest::take_in(context, Verb::Learn(layer), &items, bytes, read);
         let Taken { mut intake, refused } = context.session.learn_in_bulk(context, jobs)?;

@@ -11,6 +11,7 @@ mod follow;
 mod learn;
 mod promote;
 mod prompts;
+mod read;
 mod recall;
 mod refresh;
 mod route;
@@ -21,6 +22,7 @@ mod similar;
 mod skills;
 mod transfer;
 mod upkeep;
+mod upload;
 mod uses;
 
 pub use agents::*;
@@ -31,6 +33,7 @@ pub use follow::*;
 pub use learn::*;
 pub use promote::*;
 pub use prompts::*;
+pub use read::*;
 pub use recall::*;
 pub use refresh::*;
 pub use route::*;
@@ -41,6 +44,7 @@ pub use similar::*;
 pub use skills::*;
 pub use transfer::*;
 pub use upkeep::*;
+pub use upload::*;
 pub use uses::*;
 
 pub use crate::stores::Moved;
@@ -128,6 +132,7 @@ macro_rules! dispatch {
 dispatch! {
     Search, Rank, RouteSkill, Analyze, Recall, Index,
     LearnNote, LearnFiles, LearnRows, Revise, History, Unlearn,
+    PreviewUpload, LearnUpload, ReadDocument, ReadFile,
     Follow, Unfollow, ListFollowed,
     LearnSkill, ListSkills, GetSkill, RenderSkill, DeleteSkill, Promote,
     ValidateSkills, ProposeSkills, ProposeDeletion, ProposePromotion, ProposeFetch, ProposeUpdate,

@@ -146,6 +146,8 @@ pub struct Index {
     pub since: Option<Timestamp>,
     /// Only notes: learned documents without a source.
     pub notes: bool,
+    /// Shorten nothing, for a list that people read.
+    pub whole: bool,
     /// The most that the answer may cost. A token is about four characters.
     pub max_tokens: Option<u32>,
 }
@@ -166,9 +168,9 @@ impl Operation for Index {
 
     fn run(&self, context: &Context) -> Result<Catalogue> {
         let since = self.since.map(Timestamp::as_millisecond);
-        let wit::Catalogue { items, total } = context
-            .workers
-            .call(|api, it| api.recall.call_browse(it, since, self.notes, self.max_tokens))?;
+        let wit::Catalogue { items, total } = context.workers.call(|api, it| {
+            api.recall.call_browse(it, since, self.notes, self.whole, self.max_tokens)
+        })?;
         Ok(Catalogue { total, items: convert(items) })
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Similar, is_default};
-use crate::Scope;
+use crate::{Scope, files};
 
 /// A section and its place in a document.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,6 +27,9 @@ pub struct Section {
     pub source: Option<String>,
     /// The first and the last line in the source, from 1.
     pub lines: (u32, u32),
+    /// The page on which it starts, from 1. In a search result, that of the first match.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub page: Option<u32>,
     /// Those of the document.
     pub tags: Vec<String>,
     /// When this version was stored, or its followed file was modified.
@@ -61,9 +64,15 @@ pub struct Summary {
     /// What it is about.
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: String,
+    /// Names joined by `/`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: String,
     /// The path that it came from, or the id of its row. A note has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source: Option<String>,
+    /// The file that its text was taken from, if that is stored.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub file: Option<FileInfo>,
     /// Those of the document.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
@@ -81,6 +90,19 @@ pub struct Summary {
     /// The document has two versions, and neither supersedes the other.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conflict: bool,
+}
+
+/// A file of a document, without its content.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FileInfo {
+    /// Unique among the files of its document.
+    pub name: String,
+    /// The extension of its name, in lower case.
+    pub format: String,
+    /// In bytes.
+    pub size: u64,
+    /// The document's text was taken from it. The others are attachments.
+    pub original: bool,
 }
 
 /// Something that was left out or found broken, while the rest went on.
@@ -188,6 +210,11 @@ mirrored! {
     Kind = types::DocumentKind { Reference = "reference", Procedure = "procedure", Template = "template" }
 }
 
+mirrored! {
+    /// How a text is split into sections.
+    TextFormat = types::TextFormat { Markdown = "markdown", Plain = "plain", Code = "code" }
+}
+
 pub(super) fn timestamp(milliseconds: i64) -> Timestamp {
     Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
@@ -202,6 +229,7 @@ impl From<types::Section> for Section {
             headings: section.headings,
             source: section.source,
             lines: section.lines,
+            page: section.page,
             tags: section.tags,
             created_at: timestamp(section.created_at),
             scope: Scope::of_layer(section.layer),
@@ -220,7 +248,9 @@ impl From<types::Summary> for Summary {
             kind: summary.kind.into(),
             title: summary.title,
             description: summary.description,
+            folder: summary.folder,
             source: summary.source,
+            file: summary.original.map(FileInfo::from),
             tags: summary.tags,
             created_at: timestamp(summary.created_at),
             scope: Scope::of_layer(summary.layer),
@@ -228,6 +258,12 @@ impl From<types::Summary> for Summary {
             followed: summary.followed,
             conflict: summary.conflict,
         }
+    }
+}
+
+impl From<types::FileInfo> for FileInfo {
+    fn from(types::FileInfo { name, size, original, .. }: types::FileInfo) -> Self {
+        Self { format: files::extension(name.as_ref()), name, size: size.into(), original }
     }
 }
 

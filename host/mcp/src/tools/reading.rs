@@ -90,7 +90,8 @@ impl Tool for Index {
 
     fn call(self, database: &Database) -> Result<impl Into<Reply>> {
         let since = self.since.as_deref().map(parse_since).transpose()?;
-        database.run(&operations::Index { since, notes: false, max_tokens: Some(self.max_tokens) })
+        let max_tokens = Some(self.max_tokens);
+        database.run(&operations::Index { since, max_tokens, ..Default::default() })
     }
 }
 

@@ -6,11 +6,10 @@ use super::main_file;
 use super::manifest::Listed;
 use crate::api::folders::File;
 use crate::error::Result;
-use crate::id::Id;
 use crate::model::Section;
 use crate::records::{Read, Store};
 use crate::split::{self, Format};
-use crate::storage::{self, Collection, Lookup};
+use crate::storage::Collection;
 
 /// A larger file that is no document is data, and would only be noise in a search.
 const CODE_BYTES: usize = 128 << 10;
@@ -18,30 +17,19 @@ const CODE_BYTES: usize = 128 << 10;
 /// Each file of a manifest that passed its check, verified against its id.
 pub fn read(store: Store, manifest: &[Listed]) -> Result<Vec<Read<File>>> {
     // Each record is read once, and must have its listed size, or a clone could multiply a large one.
-    let ids = BTreeSet::from_iter(manifest.iter().filter_map(Listed::id).map(|id| id.to_string()));
-    let ids = Vec::from_iter(ids);
-    if ids.is_empty() {
-        return Ok(Vec::new());
-    }
-    let lookups = storage::get(store.0, Collection::Files, &ids)?;
-    let verified = |(id, lookup): (&String, Lookup)| match lookup {
-        Lookup::Found(bytes) if Id::of(&bytes).as_str() == id => Ok(bytes),
-        Lookup::Found(_) => Err("the content does not match its name".to_owned()),
-        Lookup::Missing => Err("missing".to_owned()),
-        Lookup::Unreadable(reason) => Err(reason),
-    };
-    let records: Vec<_> = ids.iter().zip(lookups).map(verified).collect();
+    let ids = Vec::from_iter(BTreeSet::from_iter(manifest.iter().filter_map(Listed::id)));
+    let records = store.files(&ids)?;
     let file = |listed @ Listed { path, size, executable, .. }: &Listed| {
-        let id = listed.id()?.to_string();
+        let id = listed.id()?;
         let reason = match records.get(ids.binary_search(&id).ok()?)? {
             Ok(bytes) if bytes.len() == *size as usize => {
                 let (path, bytes) = (path.clone(), bytes.clone());
                 return Some(Ok(File { path, executable: *executable, bytes }));
             }
             Ok(_) => "its size is not the listed one",
-            Err(reason) => reason,
+            Err(problem) => &problem.reason,
         };
-        Some(Err(store.problem(Collection::Files, &id, format!("{reason}; it is {path}"))))
+        Some(Err(store.problem(Collection::Files, id.as_str(), format!("{reason}; it is {path}"))))
     };
     Ok(manifest.iter().filter_map(file).collect())
 }

@@ -182,10 +182,14 @@ fn dependency(name: String) -> Result<Dependency> {
     })
 }
 
-/// The records in `files` that none of these sections lists. Nothing while a skill is damaged, since
-/// it may list any.
-pub fn loose_files(store: Store, stored: Vec<String>, kbids: &[Id]) -> Result<Vec<String>> {
-    let mut needed = FxHashSet::default();
+/// The records in `files` that are not `needed`, and that none of these sections lists. Nothing while
+/// a skill is damaged, since it may list any.
+pub fn loose_files(
+    store: Store,
+    stored: Vec<String>,
+    mut needed: FxHashSet<Id>,
+    kbids: &[Id],
+) -> Result<Vec<String>> {
     for kbids in kbids.chunks(crate::records::READ_BATCH) {
         for (&kbid, file) in kbids.iter().zip(store.section_files(kbids)?) {
             let skill =

@@ -29,7 +29,7 @@ pub struct RecordCopy {
 }
 
 /// In JSON, `{"text":…}`, or `{"base64":…}` for what is not plain text.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "Encoded", try_from = "Encoded")]
 pub struct Bytes(pub Vec<u8>);
 

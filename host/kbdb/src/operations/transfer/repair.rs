@@ -82,7 +82,7 @@ impl Mender<'_> {
         let mut mended = Vec::new();
         for Misplaced { path, key, .. } in Misplaced::all(self.context, self.scope)? {
             let file = self.context.paths(self.scope).records.join(&path);
-            let Ok(bytes) = files::read_bytes(&file, files::DOCUMENT_BYTES) else { continue };
+            let Ok(bytes) = files::read_bytes(&file, files::FILE_BYTES) else { continue };
             let kept_at = Some(set_aside(self.context.environment, &path, &bytes)?);
             let copies = [markers::versions(&bytes), vec![bytes]].concat();
             let action = match choose(self.context, &key, copies)? {
