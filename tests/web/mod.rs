@@ -2,6 +2,7 @@
 
 mod discovery;
 mod entry;
+mod knowledge;
 mod limits;
 mod mcp;
 mod privacy;

@@ -19,9 +19,14 @@ const ROUTES: [(&str, &str); 4] = [
          follow.list db.status skill.route skill.list skill.survey skill.advertise skill.get \
          skill.read skill.render agent.list agent.get prompt.list prompt.render a2a.card \
          a2a.card.old a2a.call agent.skills agent.skill agent.documentation agent.file \
-         agent.negotiation",
+         agent.negotiation knowledge.index knowledge.get knowledge.file document.read \
+         document.file skill.outline skill.require.enabled skill.require.offered db.refresh",
     ),
-    ("member", "learn.note learn.rows revise unlearn"),
+    (
+        "member",
+        "learn.note learn.rows revise unlearn upload.preview learn.upload knowledge.add \
+         knowledge.change knowledge.delete",
+    ),
     (
         "admin",
         "skill.learn skill.delete skill.propose.deletion skill.pending skill.approve skill.reject \

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::{Router, middleware};
-use kbdb::access::{Secret, Tokens};
+use kbdb::access::{Role, Secret, Tokens};
 use kbdb::operations::ListFollowed;
 use kbdb::{Code, Environment, Error, Project, Result};
 use serde::Serialize;
@@ -78,7 +78,7 @@ impl Server {
         token.as_deref().map(|it| check_token(it, is_exposed || url.is_some())).transpose()?;
         // A database that cannot be served is better refused now.
         for vault in &vaults {
-            vault.database(kbdb::access::Role::Owner).run(&ListFollowed {})?;
+            vault.database(Role::Owner).run(&ListFollowed {})?;
         }
         let made = token.is_none().then(Secret::new_text);
         let owner = Secret::of(token.as_ref().or(made.as_ref()).expect("one of the two is there"));

@@ -129,6 +129,17 @@ pub struct Revised {
     pub changed: bool,
 }
 
+impl Revise {
+    /// Whether it can overwrite nothing, and so is safe without `expect`.
+    pub fn only_appends(&self) -> bool {
+        let Self { title, description, tags, kind, folder, attach, detach, .. } = self;
+        self.append
+            && [title, description, folder].iter().all(|it| it.is_none())
+            && (tags.is_none() && kind.is_none())
+            && (attach.is_empty() && detach.is_empty())
+    }
+}
+
 impl Operation for Revise {
     const METHOD: &str = "revise";
     const EFFECT: Effect = Effect::WritesOnce;

@@ -1,8 +1,10 @@
 //! The HTTP API. One table of endpoints makes both its router and its OpenAPI document.
 
 mod endpoint;
+mod knowledge;
 mod openapi;
 mod operations;
+mod tags;
 mod vaults;
 
 pub use endpoint::{Answer, Endpoint};
@@ -18,7 +20,12 @@ pub fn router() -> Router<Arc<Site>> {
 }
 
 fn endpoints() -> Vec<Endpoint> {
-    let groups =
-        [openapi::endpoints, vaults::endpoints, operations::endpoints, discovery::endpoints];
+    let groups = [
+        openapi::endpoints,
+        vaults::endpoints,
+        knowledge::endpoints,
+        operations::endpoints,
+        discovery::endpoints,
+    ];
     groups.into_iter().flat_map(|endpoints| endpoints()).collect()
 }

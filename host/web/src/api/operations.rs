@@ -1,7 +1,10 @@
 //! The operations that take no local path, each under its name on the socket, with the same JSON.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::rejection::JsonRejection;
+use axum::handler::Handler;
 use axum::http::Method;
 use kbdb::Error;
 use kbdb::access::Role;
@@ -9,7 +12,7 @@ use kbdb::operations::*;
 use schemars::{JsonSchema, schema_for};
 
 use super::Endpoint;
-use crate::{Caller, Result};
+use crate::{Caller, Result, Site};
 
 pub fn endpoints() -> Vec<Endpoint> {
     vec![
@@ -18,9 +21,13 @@ pub fn endpoints() -> Vec<Endpoint> {
         plain::<Analyze>(),
         plain::<Recall>(),
         plain::<Index>(),
+        plain::<ReadDocument>(),
+        plain::<ReadFile>(),
         plain::<Uses>(),
         plain::<LearnNote>(),
         plain::<LearnRows>(),
+        plain::<PreviewUpload>(),
+        plain::<LearnUpload>(),
         checked(require_expectation),
         plain::<History>(),
         plain::<Unlearn>(),
@@ -34,6 +41,9 @@ pub fn endpoints() -> Vec<Endpoint> {
         plain::<IndexSkills>(),
         plain::<GetSkill>(),
         plain::<ReadSkill>(),
+        plain::<OutlineSkills>(),
+        plain::<RequireEnabled>(),
+        plain::<RequireOffered>(),
         plain::<RenderSkill>(),
         plain::<DeleteSkill>(),
         plain::<EnableSkill>(),
@@ -52,6 +62,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         plain::<RenderPrompt>(),
         plain::<Seed>(),
         plain::<Status>(),
+        plain::<Refresh>(),
         plain::<Check>(),
         plain::<Rebuild>(),
         plain::<Compact>(),
@@ -75,9 +86,7 @@ fn checked<O: Served>(check: fn(&O) -> kbdb::Result<()>) -> Endpoint {
     })
 }
 
-fn endpoint<O: Served, T: 'static>(
-    handler: impl axum::handler::Handler<T, std::sync::Arc<crate::Site>>,
-) -> Endpoint {
+fn endpoint<O: Served, T: 'static>(handler: impl Handler<T, Arc<Site>>) -> Endpoint {
     let path = format!("/api/v1/vaults/{{vault}}/operations/{}", O::METHOD);
     let schema = schema_for!(O);
     let about = schema.get("description").and_then(|it| it.as_str()).unwrap_or_default();
@@ -91,7 +100,7 @@ fn endpoint<O: Served, T: 'static>(
 
 /// Several people use a server, and none may overwrite what they have not seen.
 fn require_expectation(revise: &Revise) -> kbdb::Result<()> {
-    match revise.append || revise.expect.as_ref().is_some_and(|it| !it.is_empty()) {
+    match revise.expect.is_some() || revise.only_appends() {
         true => Ok(()),
         false => Err(Error::invalid("missing field `expect`, which guards others' changes")
             .hint("pass the `revision` that you read; only an append needs none")),

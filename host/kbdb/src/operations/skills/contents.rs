@@ -101,7 +101,7 @@ impl Operation for ReadSkill {
 }
 
 /// Reads skills as [`ReadSkill`] does for their `SKILL.md`, without reading their other files.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OutlineSkills {
     /// Names or kbids.
@@ -109,7 +109,7 @@ pub struct OutlineSkills {
 }
 
 /// What [`OutlineSkills`] found.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Outlines {
     /// In the order that they were asked for.
     pub skills: Vec<SkillFolder>,
