@@ -11,17 +11,23 @@ mod layout;
 mod write;
 
 use exports::kbdb::engine::records::{self, Batch, Changes, Collection, Key, Listing, Lookup};
-use exports::kbdb::engine::{cache, recovery};
+use exports::kbdb::engine::{cache, identity, recovery};
 use kbdb::engine::types::{Error, ErrorCode, Layer};
 
 use error::Result;
 
-wit_bindgen::generate!({ path: "../../wit", world: "storage" });
+wit_bindgen::generate!({ path: "../../wit", world: "caching-storage" });
 
 pub struct FsDatabase;
 
 #[cfg(target_family = "wasm")]
 export!(FsDatabase);
+
+impl identity::Guest for FsDatabase {
+    fn format() -> String {
+        "fs-database".into()
+    }
+}
 
 impl records::Guest for FsDatabase {
     fn get(layer: Layer, collection: Collection, ids: Vec<String>) -> Result<Vec<Lookup>> {

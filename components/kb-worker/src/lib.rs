@@ -18,6 +18,7 @@ mod records;
 mod routing;
 mod search;
 mod split;
+mod sweep;
 mod transfer;
 mod upkeep;
 

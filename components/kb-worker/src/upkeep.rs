@@ -11,6 +11,7 @@ use crate::index::segment::Class;
 use crate::index::{self, keys};
 use crate::records::{History, READ_BATCH, Revision, Store, Writes};
 use crate::storage::Collection;
+use crate::sweep::Sweep;
 use crate::types::{Error, Layer, Problem};
 use crate::{Worker, definitions};
 
@@ -85,11 +86,11 @@ impl Guest for Worker {
 
     fn collect(layer: Layer, prune_history: bool, dry_run: bool) -> Result<Collected> {
         let store = Store(layer);
+        let sweep = Sweep::begin(store)?;
         // Listed first: a section that lands later belongs to a revision that may be missed below.
         let files = store.all_ids(Collection::Files)?;
         let stored = stored_kbids(store)?;
-        let (mut writes, mut collected) =
-            (Writes::new(), Collected { sections: 0, revisions: 0, files: 0 });
+        let mut writes = Writes::new();
         let (mut needed, mut needed_files) = (FxHashSet::default(), FxHashSet::default());
         store.each_history(|history| {
             require_whole(&history)?;
@@ -97,7 +98,6 @@ impl Guest for Worker {
             for revision in &history.revisions {
                 if prune_history && heads.iter().all(|head| head.id != revision.id) {
                     writes.delete(Collection::Revisions, revision.key(history.docid));
-                    collected.revisions += 1;
                 } else {
                     needed.extend(kbids(revision));
                     needed_files.extend(file_ids(revision));
@@ -108,16 +108,17 @@ impl Guest for Worker {
         let unheld: Vec<_> = stored.iter().copied().filter(|kbid| !needed.contains(kbid)).collect();
         for kbid in loose_content(store, stored, &needed)? {
             writes.delete(Collection::Sections, kbid.to_string());
-            collected.sections += 1;
         }
         for id in definitions::folder::loose_files(store, files, needed_files, &unheld)? {
             writes.delete(Collection::Files, id);
-            collected.files += 1;
         }
-        if !dry_run {
-            store.commit(writes)?;
-        }
-        Ok(collected)
+        let removed = if dry_run { writes.deletes().to_vec() } else { sweep.commit(writes)? };
+        let count = |of| removed.iter().filter(|key| key.collection == of).count() as u32;
+        Ok(Collected {
+            sections: count(Collection::Sections),
+            revisions: count(Collection::Revisions),
+            files: count(Collection::Files),
+        })
     }
 }
 

@@ -19,6 +19,7 @@ use crate::model::Section;
 use crate::records::{Content, History, Revision, Store, Writes};
 use crate::split;
 use crate::storage::Collection;
+use crate::sweep::Sweep;
 use crate::types::{Error, Layer, TextFormat, Time};
 use crate::{definitions, upkeep};
 use draft::{Draft, Given, Source};
@@ -149,12 +150,12 @@ impl Guest for Worker {
         let mut writes = Writes::new();
         writes.expect(&history);
         if purge {
-            erase(store, &history, &mut writes)?;
+            erase(store, &history, writes)?;
         } else if removed {
             let deletion = newest(&history)?.content.deletion();
             history.supersede(deletion, now, &mut writes);
+            store.commit(writes)?;
         }
-        store.commit(writes)?;
         Ok(Unlearned { docid: history.docid.to_string(), title, removed })
     }
 }
@@ -257,7 +258,8 @@ fn whole_sections(store: Store, revision: &Revision) -> Result<Vec<Section>> {
 }
 
 /// Deletes a document's revisions, and the sections and files that only they refer to.
-fn erase(store: Store, history: &History, writes: &mut Writes) -> Result<()> {
+fn erase(store: Store, history: &History, mut writes: Writes) -> Result<()> {
+    let sweep = Sweep::begin(store)?;
     let (mut needed, mut needed_files) = (FxHashSet::default(), FxHashSet::default());
     store.each_history(|other| {
         if other.docid != history.docid {
@@ -283,5 +285,5 @@ fn erase(store: Store, history: &History, writes: &mut Writes) -> Result<()> {
         loose.into_iter().for_each(|id| writes.delete(Collection::Files, id));
     }
     own.difference(&needed).for_each(|kbid| writes.delete(Collection::Sections, kbid.to_string()));
-    Ok(())
+    sweep.commit(writes).map(drop)
 }

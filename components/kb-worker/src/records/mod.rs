@@ -8,6 +8,8 @@ pub mod section_file;
 pub use history::{History, stamp};
 pub use revision::{Content, Revision};
 
+use std::collections::BTreeSet;
+
 use crate::error::Result;
 use crate::id::Id;
 use crate::model::{Place, Section};
@@ -150,6 +152,7 @@ pub fn by_document(keys: &[String]) -> impl Iterator<Item = (Id, &[String])> {
 }
 
 /// Writes that land together.
+#[derive(Clone)]
 pub struct Writes(Batch);
 
 impl Writes {
@@ -159,11 +162,15 @@ impl Writes {
 
     /// Makes the commit fail if the document has gained or lost a revision.
     pub fn expect(&mut self, history: &History) {
-        self.0.expect.push(Listing {
+        self.expect_listing(Listing {
             collection: Collection::Revisions,
             prefix: history.docid.to_string(),
             ids: history.keys.clone(),
         });
+    }
+
+    pub fn expect_listing(&mut self, listing: Listing) {
+        self.0.expect.push(listing);
     }
 
     pub fn put(&mut self, collection: Collection, id: String, text: String) {
@@ -188,5 +195,15 @@ impl Writes {
 
     pub fn delete(&mut self, collection: Collection, id: String) {
         self.0.deletes.push(Key { collection, id });
+    }
+
+    pub fn deletes(&self) -> &[Key] {
+        &self.0.deletes
+    }
+
+    /// Takes back the deletion of these records.
+    pub fn spare(&mut self, keys: &[Key]) {
+        let spared = BTreeSet::from_iter(keys.iter().map(|key| (key.collection, &key.id)));
+        self.0.deletes.retain(|key| !spared.contains(&(key.collection, &key.id)));
     }
 }

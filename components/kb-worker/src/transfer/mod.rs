@@ -7,7 +7,7 @@ mod units;
 use crate::Worker;
 use crate::api::transfer::{Difference, Guest, Imported, Stored};
 use crate::error::Result;
-use crate::records::{Store, Writes};
+use crate::records::{READ_BATCH, Store, Writes};
 use crate::storage::{self, Collection, Key, Lookup};
 use crate::types::Layer;
 use record::Record;
@@ -26,7 +26,7 @@ impl Guest for Worker {
     }
 
     fn read(layer: Layer, keys: Vec<Key>) -> Result<Vec<Option<Vec<u8>>>> {
-        keys.iter().map(|key| bytes(Store(layer), key)).collect()
+        read_all(Store(layer), &keys)
     }
 
     fn choose(layer: Layer, key: Key, copies: Vec<Vec<u8>>) -> Option<u32> {
@@ -73,13 +73,40 @@ fn key(collection: Collection, id: impl ToString) -> Key {
 }
 
 fn bytes(store: Store, key: &Key) -> Result<Option<Vec<u8>>> {
-    Ok(match storage::get(store.0, key.collection, std::slice::from_ref(&key.id))?.pop() {
-        Some(Lookup::Found(bytes)) => Some(bytes),
-        _ => None,
-    })
+    Ok(read_all(store, std::slice::from_ref(key))?.pop().flatten())
 }
 
-/// Nothing if the record is missing or damaged.
-fn sound(store: Store, key: &Key) -> Result<Option<Record>> {
-    Ok(bytes(store, key)?.and_then(|bytes| Record::verify(store, key, &bytes).ok()))
+/// In few calls, since each may be a trip to a server.
+fn read_all(store: Store, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>> {
+    let mut all = Vec::with_capacity(keys.len());
+    let runs = keys.chunk_by(|a, b| a.collection == b.collection);
+    for keys in runs.flat_map(|run| run.chunks(READ_BATCH)) {
+        let ids = Vec::from_iter(keys.iter().map(|key| key.id.clone()));
+        let lookups = storage::get(store.0, keys[0].collection, &ids)?.into_iter();
+        all.extend(
+            lookups.map(|it| if let Lookup::Found(bytes) = it { Some(bytes) } else { None }),
+        );
+    }
+    Ok(all)
+}
+
+/// The bytes of a record, with what they hold.
+type Sound = (Vec<u8>, Record);
+
+/// Nothing for a record that is missing or damaged.
+fn sound(store: Store, keys: &[Key]) -> Result<Vec<Option<Sound>>> {
+    let verified = |(key, bytes): (&Key, Option<Vec<u8>>)| {
+        let bytes = bytes?;
+        Record::verify(store, key, &bytes).ok().map(|record| (bytes, record))
+    };
+    Ok(keys.iter().zip(read_all(store, keys)?).map(verified).collect())
+}
+
+/// The records without which the sound ones among `keys` are not whole.
+pub fn needs(store: Store, keys: &[Key]) -> Result<Vec<Key>> {
+    let mut needs = Vec::new();
+    for keys in keys.chunks(READ_BATCH) {
+        needs.extend(sound(store, keys)?.iter().flatten().flat_map(|(_, record)| record.needs()));
+    }
+    Ok(needs)
 }

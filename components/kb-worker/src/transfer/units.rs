@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Name, Record, key, name, sound};
+use super::{Name, Record, key, name, needs, sound};
 use crate::api::transfer::{Imported, Stored};
 use crate::error::Result;
+use crate::id::Id;
 use crate::records::{Read, Store, Writes, by_document};
 use crate::storage::{Collection, Key};
 use crate::types::SectionType;
@@ -16,13 +17,12 @@ pub fn list(store: Store) -> Result<Vec<Vec<Key>>> {
             return Ok(());
         }
         // A section of a document could be a skill too, and so need more.
-        let (mut seen, mut place) = (BTreeSet::new(), 0);
-        while let Some(next) = unit.get(place) {
-            if next.collection != Collection::Files {
-                let needs = sound(store, next)?.map(|record| record.needs()).unwrap_or_default();
-                unit.extend(needs.into_iter().filter(|key| seen.insert(name(key))));
-            }
-            place += 1;
+        let (mut seen, mut unread) = (BTreeSet::new(), unit.clone());
+        while !unread.is_empty() {
+            unread.retain(|key| key.collection != Collection::Files);
+            unread = needs(store, &unread)?;
+            unread.retain(|key| seen.insert(name(key)));
+            unit.extend_from_slice(&unread);
         }
         listed.extend(seen);
         units.push(unit);
@@ -32,7 +32,8 @@ pub fn list(store: Store) -> Result<Vec<Vec<Key>>> {
         add(ids.iter().map(|id| key(Collection::Revisions, id)).collect())?;
     }
     for collection in [Collection::Sections, Collection::Files] {
-        store.all_ids(collection)?.iter().try_for_each(|id| add(vec![key(collection, id)]))?;
+        let ids = store.all_ids(collection)?.into_iter().filter_map(|id| Id::parse(&id));
+        ids.map(|id| vec![key(collection, id)]).try_for_each(&mut add)?;
     }
     Ok(units)
 }
@@ -48,10 +49,13 @@ pub fn import(store: Store, units: Vec<Vec<Stored>>, skills: bool) -> Result<Imp
                 continue;
             }
         };
-        let (count, mut new) = (unit.len(), Vec::new());
-        for (stored, record) in unit.into_iter().zip(records) {
-            if !taken.contains(&name(&stored.key)) && sound(store, &stored.key)?.is_none() {
-                new.push((stored, record));
+        let keys = Vec::from_iter(unit.iter().map(|stored| stored.key.clone()));
+        let (count, mut new, mut present) = (unit.len(), Vec::new(), Vec::new());
+        for ((stored, record), here) in unit.into_iter().zip(records).zip(sound(store, &keys)?) {
+            match here {
+                _ if taken.contains(&name(&stored.key)) => {}
+                Some((bytes, _)) => present.push(Stored { bytes, ..stored }),
+                None => new.push((stored, record)),
             }
         }
         let refused = new.iter().filter(|_| !skills).find_map(|(Stored { key, .. }, record)| {
@@ -65,7 +69,9 @@ pub fn import(store: Store, units: Vec<Vec<Stored>>, skills: bool) -> Result<Imp
         }
         imported.added += new.len() as u32;
         imported.unchanged += (count - new.len()) as u32;
-        for (Stored { key, bytes }, _) in new {
+        // What is here is put again, or another machine's `gc` could take it from under the rest.
+        present.retain(|_| !new.is_empty());
+        for Stored { key, bytes } in new.into_iter().map(|(stored, _)| stored).chain(present) {
             taken.insert(name(&key));
             writes.put_bytes(key, bytes);
         }
