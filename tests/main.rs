@@ -5,6 +5,7 @@ mod support;
 
 mod daemon;
 mod documents;
+mod extraction;
 mod files;
 mod following;
 mod library;

@@ -12,7 +12,12 @@ pub const COMPONENTS: &[(&str, &[&str])] = &[
     ("query-parser", &["wit/analysis.wit"]),
     ("kb-worker", &["wit"]),
     ("misbehaving", &["wit/analysis.wit", "wit/extraction.wit"]),
+    ("docx-extractor", EXTRACTOR),
+    ("html-extractor", EXTRACTOR),
+    ("pdf-extractor", EXTRACTOR),
 ];
+
+const EXTRACTOR: &[&str] = &["wit/extraction.wit", "components/markdown-writer"];
 
 /// Holds the components that are committed.
 pub const BUNDLE: &str = "components/bundle";

@@ -6,6 +6,7 @@
 
 mod analyser;
 mod compile;
+mod extractor;
 mod fault;
 mod forward;
 mod grants;
@@ -18,6 +19,7 @@ mod worker;
 mod world;
 
 pub use analyser::Analyser;
+pub use extractor::{BUILT_IN_EXTRACTORS, BuiltInExtractor, Extracted, Extractor};
 pub use fault::Fault;
 pub use grants::{Endpoint, FolderGrant, Grants};
 pub use loader::Loader;

@@ -76,6 +76,13 @@ pub(crate) fn describe(
     }
 }
 
+/// Those that are not built in, in their order of precedence.
+pub(crate) fn extractors(environment: &Environment) -> Result<Vec<Part>> {
+    let (chosen, installed) = (&environment.components.extractors, Installed::read(environment)?);
+    let installed = installed.extractors().map(|offer| offer.part(environment));
+    chosen.iter().cloned().map(Ok).chain(installed).collect()
+}
+
 /// What plays each role for a project.
 pub(crate) fn parts(
     project: &Project,

@@ -11,8 +11,9 @@ use super::Session;
 use super::workers::{Remedy, Workers};
 use crate::access::Role;
 use crate::config::Config;
+use crate::files::Extractors;
 use crate::scope::ScopePaths;
-use crate::{Code, Environment, Error, Project, Result, Scope};
+use crate::{Code, Environment, Error, Project, Result, Scope, components};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -21,6 +22,7 @@ pub struct Context<'a> {
     pub(crate) environment: &'a Environment,
     pub(crate) session: &'a Session,
     pub(crate) workers: &'a Workers,
+    pub(crate) loader: &'a Loader,
     pub(crate) caller: &'a dyn Caller,
 }
 
@@ -75,6 +77,15 @@ impl Context<'_> {
     pub(crate) fn write_skills_to(&self, scope: Scope) -> Result<Writing> {
         let writing = self.write_to(scope)?;
         self.session.catch_up(self).map(|()| writing)
+    }
+
+    /// They last as long as the session, which ends when others are chosen.
+    pub(crate) fn extractors(&self) -> Result<&Extractors> {
+        if let Some(extractors) = self.session.extractors.get() {
+            return Ok(extractors);
+        }
+        let extractors = Extractors::new(self.loader, components::extractors(self.environment)?)?;
+        Ok(self.session.extractors.get_or_init(|| extractors))
     }
 
     pub(crate) fn config(&self, scope: Scope) -> Result<Config> {

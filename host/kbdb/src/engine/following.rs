@@ -7,17 +7,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use kbdb_runtime::wit::jobs::{Identity, Input};
-use kbdb_runtime::wit::types::Layer;
 
+use super::extracts::Extracts;
 use super::ingest::{self, Verb};
 use super::{Context, stamp};
-use crate::files::{self, Change, Listing, SourceFile, Text, Tree, Watcher, is_free_of_links};
+use crate::files::{
+    self, Change, Extractor, Listing, SourceFile, Text, Tree, Watcher, is_free_of_links,
+};
 use crate::operations::{Followed, Problem};
 use crate::{FollowedPath, Result, Scope, project};
 
 pub struct Following {
     folders: Vec<Folder>,
-    layer: Layer,
+    scope: Scope,
     /// The files that changed since the index was current. Absent if all must be compared.
     changed: Option<BTreeSet<PathBuf>>,
     /// By source: why a file is not searchable.
@@ -37,21 +39,22 @@ type Files = BTreeMap<String, (SourceFile, Vec<String>)>;
 impl Following {
     pub fn new(scope: Scope) -> Self {
         let (folders, skipped) = Default::default();
-        Self { folders, layer: scope.layer(), changed: None, skipped }
+        Self { folders, scope, changed: None, skipped }
     }
 
     pub fn skipped(&self) -> impl Iterator<Item = Problem> {
         self.skipped.clone().into_iter().map(|(path, reason)| Problem { path, reason })
     }
 
-    pub fn configure(&mut self, wanted: Vec<Followed>) -> Result<()> {
+    pub fn configure(&mut self, context: &Context, wanted: Vec<Followed>) -> Result<()> {
         let present = self.folders.iter().map(|folder| (folder.tree.root(), &folder.setting));
         if present.eq(wanted.iter().map(|it| (it.location.as_path(), &it.setting))) {
             return Ok(());
         }
         let folder = |Followed { setting, location, .. }| {
             let source = setting.source().to_owned();
-            let tree = Tree::new(location, source, &setting.selection)?;
+            let tree =
+                Tree::new(location, source, &setting.selection)?.read_by(context.extractors()?);
             Ok(Folder { setting, tree, identity: None })
         };
         self.folders = wanted.into_iter().map(folder).collect::<Result<_>>()?;
@@ -101,10 +104,16 @@ impl Following {
             folder.gather(listing, &mut files, &mut self.skipped);
         }
         let all: Vec<_> = files.values().collect();
-        let stamps: Vec<_> = all.iter().map(|(file, tags)| stamp_of(file, tags)).collect();
-        let unknown = context
-            .workers
-            .call(|api, store| api.indexing.call_retain_followed(store, self.layer, &stamps))?;
+        let (mut stamps, mut extracted) = (Vec::with_capacity(all.len()), Vec::new());
+        for (file, tags) in &all {
+            let extractor = context.extractors()?.of(&file.path);
+            stamps.push(stamp_of(file, tags, extractor));
+            extracted.extend(extractor.map(|_| &file.source));
+        }
+        Extracts::of(context, self.scope).retain(extracted.into_iter());
+        let unknown = context.workers.call(|api, store| {
+            api.indexing.call_retain_followed(store, self.scope.layer(), &stamps)
+        })?;
         let unknown = unknown.into_iter().filter_map(|place| all.get(place as usize).copied());
         self.read(context, &unknown.collect::<Vec<_>>())?;
         self.changed = Some(BTreeSet::new());
@@ -133,20 +142,29 @@ impl Following {
             }
         }
         self.read(context, &files.values().collect::<Vec<_>>())?;
+        let extracts = Extracts::of(context, self.scope);
+        touched.iter().filter(|it| !files.contains_key(*it)).for_each(|it| extracts.remove(it));
         // The others were replaced in one step, so that no search finds them missing.
         touched.retain(|source| !files.contains_key(source) || self.skipped.contains_key(source));
         context
             .workers
-            .call(|api, store| api.indexing.call_drop_followed(store, self.layer, &touched))
+            .call(|api, store| api.indexing.call_drop_followed(store, self.scope.layer(), &touched))
     }
 
     fn read(&mut self, context: &Context, files: &[&(SourceFile, Vec<String>)]) -> Result<()> {
         let bytes = |(file, _): &&(SourceFile, _)| file.metadata.len();
-        let taken =
-            ingest::take_in(context, Verb::Follow(self.layer), files, bytes, |(file, tags)| {
-                let stamp = stamp::to_keep(stamp_of(file, tags), [&file.metadata]);
-                let Text { text, format, page_starts, .. } =
-                    file.read().map_err(|error| (file.source.clone(), error))?;
+        let extracts = Extracts::of(context, self.scope);
+        let taken = ingest::take_in(
+            context,
+            Verb::Follow(self.scope.layer()),
+            files,
+            bytes,
+            |(file, tags)| {
+                let refusal = |error| (file.source.clone(), error);
+                let extractor = context.extractors().map_err(refusal)?.of(&file.path);
+                let stamp = stamp::to_keep(stamp_of(file, tags, extractor), [&file.metadata]);
+                let text = extractor.map_or_else(|| file.text(), |it| extracts.read(file, it));
+                let Text { text, format, page_starts, .. } = text.map_err(refusal)?;
                 Ok(Input {
                     identity: Identity::Path(file.source.clone()),
                     format,
@@ -160,7 +178,8 @@ impl Following {
                     time: files::modified(&file.metadata),
                     stamp,
                 })
-            })?;
+            },
+        )?;
         self.skipped.extend(taken.refused.into_iter().map(|(path, error)| (path, error.message)));
         Ok(())
     }
@@ -197,7 +216,8 @@ impl Folder {
     }
 }
 
-/// Changes whenever the file, its source or its tags do.
-fn stamp_of(file: &SourceFile, tags: &[String]) -> u64 {
+/// Changes whenever the file, its source, its tags or its extractor do.
+fn stamp_of(file: &SourceFile, tags: &[String], extractor: Option<&Extractor>) -> u64 {
     stamp::of([&file.source].into_iter().chain(tags), [&file.metadata])
+        ^ extractor.map_or(0, Extractor::signature)
 }

@@ -7,6 +7,7 @@ mod analysis;
 mod chores;
 mod context;
 mod culprits;
+mod extracts;
 mod followed_skills;
 mod following;
 mod guests;
@@ -32,6 +33,7 @@ use crate::operations::{Effect, Needs, Operation};
 use crate::project::Identity;
 use crate::{Code, Environment, Project, Result, access, components, usage};
 use chores::Chores;
+use extracts::Extracts;
 use workers::{Remedy, Workers};
 
 /// How often an operation runs, if a new session may cure its failure.
@@ -83,6 +85,7 @@ impl Engine {
         let writes = O::EFFECT != Effect::Reads;
         let _turn = writes.then(|| cancellation::lock(&self.writer, caller)).transpose()?;
         if O::NEEDS == Needs::NewIndex {
+            Extracts::forget_refusals(&self.project, &self.environment);
             self.session()?.workers.prescribe(Remedy::Rebuild);
         }
         if O::NEEDS == Needs::OtherComponents {
@@ -137,7 +140,15 @@ impl Engine {
     fn context<'a>(&'a self, session: &'a Session, caller: &'a dyn Caller) -> Context<'a> {
         let (project, environment) = (&self.project, &self.environment);
         let role = access::Role::Owner;
-        Context { role, project, environment, session, workers: &session.workers, caller }
+        Context {
+            role,
+            project,
+            environment,
+            session,
+            workers: &session.workers,
+            loader: &self.loader,
+            caller,
+        }
     }
 
     /// The session, if there is one that needs no remedy.

@@ -2,6 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use kbdb_runtime::wit::types::ErrorCode;
@@ -26,6 +27,7 @@ pub struct Session {
     pub(super) guests: Guests,
     /// The documents that a swapped analyser failed on.
     pub stood_in_for: Mutex<Vec<Problem>>,
+    pub extractors: OnceLock<files::Extractors>,
     sources: Mutex<Sources>,
     scrubbed: AtomicBool,
     learning: AtomicBool,
@@ -46,6 +48,7 @@ impl Session {
             preferences,
             planting,
             guests,
+            extractors: OnceLock::new(),
             sources,
             scrubbed,
             learning,

@@ -115,6 +115,6 @@ impl ScopeSources {
         let all = Followed::in_scope(context, self.scope)?;
         let (skills, documents) = all.into_iter().partition(|it| it.setting.skills);
         self.skills.configure(skills);
-        self.following.configure(documents)
+        self.following.configure(context, documents)
     }
 }

@@ -2,6 +2,7 @@
 
 mod durable;
 mod events;
+pub(crate) mod extractors;
 mod folders;
 pub(crate) mod jsonl;
 mod privacy;
@@ -12,6 +13,7 @@ mod watcher;
 
 pub use durable::write_durably;
 pub(crate) use durable::{create_durably, sync_folder, write_privately};
+pub(crate) use extractors::{Extractor, Extractors};
 pub use folders::remove_empty_folders;
 pub(crate) use folders::{is_free_of_links, lock_folder};
 pub use privacy::require_public;

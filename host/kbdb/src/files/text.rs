@@ -32,6 +32,10 @@ impl Text {
         Self { text, format, page_starts: Vec::new(), is_extracted: false }
     }
 
+    pub fn extracted(markdown: String, page_starts: Vec<u32>) -> Self {
+        Self { text: markdown, format: TextFormat::Markdown, page_starts, is_extracted: true }
+    }
+
     /// A file that is no document counts as source code, or without an extension as plain text.
     pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
         let other = if path.extension().is_some() { TextFormat::Code } else { TextFormat::Plain };

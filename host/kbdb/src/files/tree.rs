@@ -11,7 +11,9 @@ use kbdb_runtime::wit::types::TextFormat;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DOCUMENT_BYTES, Text, read_bytes, source_below};
+use super::{
+    DOCUMENT_BYTES, Extractors, FILE_BYTES, Text, extension, extractors, read_bytes, source_below,
+};
 use crate::operations::Problem;
 use crate::{Error, Result};
 
@@ -37,6 +39,8 @@ pub(crate) struct Tree {
     source: String,
     include: Gitignore,
     exclude: Gitignore,
+    /// The extensions that extractors read.
+    extracted: Vec<String>,
     /// What git ignores, as of the last listing.
     ignored: Option<IncrementalIgnore>,
 }
@@ -61,7 +65,14 @@ impl Tree {
             added.and_then(|()| builder.build()).map_err(|error| Error::invalid(error.to_string()))
         };
         let (include, exclude) = (globs(&selection.include)?, globs(&selection.exclude)?);
-        Ok(Self { root, source, include, exclude, ignored: None })
+        let extracted = extractors::built_in().iter().flat_map(|it| it.extensions);
+        let extracted = extracted.map(|extension| extension.to_string()).collect();
+        Ok(Self { root, source, include, exclude, extracted, ignored: None })
+    }
+
+    /// Takes in what these read, and not only what the built-in ones do.
+    pub fn read_by(self, extractors: &Extractors) -> Self {
+        Self { extracted: extractors.extensions(), ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -137,6 +148,7 @@ impl Tree {
     pub fn wants(&self, path: &Path) -> bool {
         path == self.root
             || document_format(path).is_some()
+            || self.extracted.contains(&extension(path))
             || self.include.matched_path_or_any_parents(path, false).is_ignore()
     }
 
@@ -170,8 +182,14 @@ impl Tree {
 }
 
 impl SourceFile {
-    pub fn read(&self) -> Result<Text> {
+    /// For a file that is text.
+    pub fn text(&self) -> Result<Text> {
         Text::decode(&self.path, &read_bytes(&self.path, DOCUMENT_BYTES)?)
+    }
+
+    /// For a file that an extractor reads.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        read_bytes(&self.path, FILE_BYTES)
     }
 }
 

@@ -139,7 +139,8 @@ impl LearnFiles {
             return Ok(());
         }
         let selection = Selection { include: self.include.clone(), exclude: self.exclude.clone() };
-        let listing = Tree::new(path, source, &selection)?.list(|_| {});
+        let listing =
+            Tree::new(path, source, &selection)?.read_by(context.extractors()?).list(|_| {});
         lesson.skipped.extend(listing.skipped);
         let files = listing.files.into_iter();
         lesson.items.extend(files.map(|file| ((None, file.source.clone()), Item::File(file))));
@@ -183,11 +184,11 @@ impl Lesson {
             Item::File(file) => file.metadata.len(),
             Item::Row(row) => row.text.len() as u64,
         };
-        let read = |((collection, key), item): &((Option<String>, String), Item)| {
+        let input = |((collection, key), item): &((Option<String>, String), Item)| {
             let (identity, text, original, own_title, own_tags) = match item {
                 Item::File(file) => {
-                    let text = file.read().map_err(|error| (key.clone(), error))?;
-                    (Identity::Path(key.clone()), text, None, None, None)
+                    let (text, original) = read(context, file).map_err(|it| (key.clone(), it))?;
+                    (Identity::Path(key.clone()), text, original, None, None)
                 }
                 Item::Row(Row { id, title, text, tags, .. }) => {
                     let collection = collection.clone().unwrap_or_default();
@@ -211,7 +212,7 @@ impl Lesson {
                 stamp: 0,
             })
         };
-        let jobs = || ingest::take_in(context, Verb::Learn(layer), &items, bytes, read);
+        let jobs = || ingest::take_in(context, Verb::Learn(layer), &items, bytes, input);
         let Taken { mut intake, refused } = context.session.learn_in_bulk(context, jobs)?;
         if let ([(path, error)], [], 0) = (&refused[..], &self.skipped[..], intake.documents) {
             return Err(error.clone().at(path.as_ref()));
@@ -224,7 +225,7 @@ impl Lesson {
         match intake.skipped.as_slice() {
             _ if intake.documents > 0 => Ok(intake),
             [] => Err(Error::invalid("there are no documents to learn").hint(
-                "a JSONL text gives its rows, and a folder its Markdown and text files; \
+                "a JSONL text gives its rows, and a folder its Markdown, text, HTML, PDF and DOCX files; \
                  --include GLOB adds others",
             )),
             [Problem { path, reason }] => Err(Error::invalid(format!("{path}: {reason}"))),
@@ -234,4 +235,14 @@ impl Lesson {
             ))),
         }
     }
+}
+
+/// The text of a file, and the file itself unless it is that text.
+fn read(context: &Context, file: &SourceFile) -> Result<(Text, Option<jobs::Upload>)> {
+    let Some(extractor) = context.extractors()?.of(&file.path) else {
+        return Ok((file.text()?, None));
+    };
+    let bytes = file.bytes()?;
+    let name = file.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok((extractor.extract(&file.path, &bytes)??, Some(jobs::Upload { name, bytes })))
 }

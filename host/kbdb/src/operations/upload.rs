@@ -145,7 +145,7 @@ impl Upload {
         if path.file_name() != Some(path.as_os_str()) {
             return Err(Error::invalid(format!("{:?} is not the name of a file", self.name)));
         }
-        let described = self.text().and_then(|text| {
+        let described = self.text(context).and_then(|text| {
             // An image has only its name to go by.
             let name = path.file_stem().and_then(|it| it.to_str()).filter(|_| self.is_image());
             let suggestion = context.workers.job(|api, store| {
@@ -166,7 +166,7 @@ impl Upload {
         described.map_err(|error| error.at(path))
     }
 
-    fn text(&self) -> Result<Text> {
+    fn text(&self, context: &Context) -> Result<Text> {
         let (path, bytes) = (Path::new(&self.name), &self.content.0);
         files::require_within(FILE_BYTES, bytes.len() as u64)?;
         if bytes.is_empty() {
@@ -175,7 +175,10 @@ impl Upload {
         if self.is_image() {
             return Ok(Text::new(String::new(), TextFormat::Plain));
         }
-        Text::decode(path, bytes)
+        match context.extractors()?.of(path) {
+            Some(extractor) => extractor.extract(path, bytes)?,
+            None => Text::decode(path, bytes),
+        }
     }
 }
 
