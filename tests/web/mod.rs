@@ -5,6 +5,7 @@ mod entry;
 mod knowledge;
 mod limits;
 mod mcp;
+mod pages;
 mod privacy;
 mod roles;
 mod served;

@@ -79,6 +79,10 @@ impl Tallies {
         Ok(Self(tallies))
     }
 
+    pub fn get(&self, used: &Use) -> Tally {
+        self.0.get(used).copied().unwrap_or_default()
+    }
+
     pub fn take(&mut self, used: &Use) -> Tally {
         self.0.remove(used).unwrap_or_default()
     }

@@ -59,12 +59,10 @@ impl Caller {
         self.vault.database(self.role)
     }
 
-    #[allow(dead_code)]
     pub fn may<O: Operation>(&self) -> bool {
         self.role >= Role::needed_for::<O>()
     }
 
-    #[allow(dead_code)]
     pub fn require(&self, role: Role) -> Result<()> {
         Ok(self.role.require(role)?)
     }
@@ -78,13 +76,11 @@ impl Caller {
         self.site.vaults.iter().map(|vault| vault.name.as_str())
     }
 
-    #[allow(dead_code)]
     pub fn in_vault(&self, name: &str) -> Result<Self> {
         Ok(Self { vault: self.site.vault(name)?.clone(), ..self.clone() })
     }
 
     /// Where the owner shares skills. It may be a local path, so no guest is told.
-    #[allow(dead_code)]
     pub fn commons(&self) -> Option<&str> {
         self.site.commons.as_deref().filter(|_| self.role == Role::Owner)
     }

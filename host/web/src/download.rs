@@ -7,16 +7,10 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 /// Pixels are shown, text is shown as plain text, and all else is saved. HTML and SVG are text.
 pub fn download(name: &str, bytes: Vec<u8>) -> Response {
     let name = name.rsplit('/').next().unwrap_or(name);
-    let extension = name.rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());
     let is_text = || !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
-    let (media_type, disposition) = match extension.as_deref() {
-        Some("png") => ("image/png", "inline"),
-        Some("jpg" | "jpeg") => ("image/jpeg", "inline"),
-        Some("gif") => ("image/gif", "inline"),
-        Some("webp") => ("image/webp", "inline"),
-        Some("avif") => ("image/avif", "inline"),
-        Some("bmp") => ("image/bmp", "inline"),
-        Some("pdf") => ("application/pdf", "attachment"),
+    let (media_type, disposition) = match media_type_of_image(name) {
+        Some(image) => (image, "inline"),
+        _ if name.to_ascii_lowercase().ends_with(".pdf") => ("application/pdf", "attachment"),
         _ if is_text() => ("text/plain; charset=utf-8", "inline"),
         _ => ("application/octet-stream", "attachment"),
     };
@@ -27,4 +21,17 @@ pub fn download(name: &str, bytes: Vec<u8>) -> Response {
         (CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; frame-ancestors 'none'".to_owned()),
     ];
     (headers, bytes).into_response()
+}
+
+/// Nothing unless the name is that of a file of pixels.
+pub fn media_type_of_image(name: &str) -> Option<&'static str> {
+    match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+        "png" => Some("image/png"),
+        "jpg" | "jpeg" => Some("image/jpeg"),
+        "gif" => Some("image/gif"),
+        "webp" => Some("image/webp"),
+        "avif" => Some("image/avif"),
+        "bmp" => Some("image/bmp"),
+        _ => None,
+    }
 }

@@ -1,5 +1,6 @@
 //! The tests that need another language, a server, a browser or the wasm target.
 
+mod browser;
 mod http;
 mod languages;
 mod library;
@@ -18,6 +19,7 @@ const SUITES: &[Suite] = &[
     ("mcp", mcp::check),
     ("library", library::check),
     ("http", http::check),
+    ("browser", browser::check),
 ];
 
 pub fn suite_names() -> PossibleValuesParser {

@@ -52,6 +52,13 @@ impl Role {
             | History::METHOD
             | ReadDocument::METHOD
             | ReadFile::METHOD
+            | Browse::METHOD
+            | InspectDocument::METHOD
+            | PreviewRecall::METHOD
+            | BrowseSkills::METHOD
+            | InspectSkill::METHOD
+            | SketchSkill::METHOD
+            | SuggestMentions::METHOD
             | Uses::METHOD
             | Status::METHOD
             | Refresh::METHOD
@@ -78,6 +85,7 @@ impl Role {
             | Unlearn::METHOD => Self::Member,
             LearnSkill::METHOD
             | DeleteSkill::METHOD
+            | ProposeSkillText::METHOD
             | ProposeDeletion::METHOD
             | ListPending::METHOD
             | Approve::METHOD

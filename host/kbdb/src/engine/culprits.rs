@@ -37,7 +37,7 @@ pub fn isolate<T, R>(
 pub fn load(context: &Context, layer: Layer, docids: &[String]) -> Result<()> {
     let Context { workers, environment, .. } = context;
     let job = |docids: &[String]| workers.job(|api, it| api.jobs.call_load(it, layer, docids));
-    let adopt = |parcel: Vec<u8>| workers.call(|api, it| api.indexing.call_adopt(it, &parcel));
+    let adopt = |parcel: Vec<u8>| workers.change(|api, it| api.indexing.call_adopt(it, &parcel));
     let stand_in = |docid: &String, fault: Fault| {
         let built_in = Part::built_in(Role::Analyser, environment.limits());
         let mut analyser = Analyser::start(&environment.loader()?, &built_in)?;

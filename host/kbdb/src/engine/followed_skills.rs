@@ -67,7 +67,8 @@ impl FollowedSkills {
         }
         let (all, layer, workers) = (self.list(watcher), self.layer, context.workers);
         let stamps: Vec<_> = all.iter().map(Listed::stamp).collect();
-        let unknown = workers.call(|api, store| api.folders.call_retain(store, layer, &stamps))?;
+        let unknown =
+            workers.change(|api, store| api.folders.call_retain(store, layer, &stamps))?;
         let unknown =
             Vec::from_iter(unknown.into_iter().filter_map(|place| all.get(place as usize)));
         let skipped = Mutex::new(&mut self.skipped);
@@ -79,7 +80,7 @@ impl FollowedSkills {
             let job = workers.job(|api, store| api.folders.call_follow(store, layer, &folders));
             let (parcel, refused) = workers.judge(job)?;
             skipped.lock().extend(refused.into_iter().map(Problem::from));
-            workers.call(|api, store| api.indexing.call_adopt(store, &parcel))
+            workers.change(|api, store| api.indexing.call_adopt(store, &parcel))
         };
         ingest::spread(context, &unknown, |it| it.listing.bytes(), take_in)?;
         self.folders = all.into_iter().map(|it| (it.source, it.listing.folder)).collect();

@@ -111,7 +111,7 @@ impl Following {
             extracted.extend(extractor.map(|_| &file.source));
         }
         Extracts::of(context, self.scope).retain(extracted.into_iter());
-        let unknown = context.workers.call(|api, store| {
+        let unknown = context.workers.change(|api, store| {
             api.indexing.call_retain_followed(store, self.scope.layer(), &stamps)
         })?;
         let unknown = unknown.into_iter().filter_map(|place| all.get(place as usize).copied());
@@ -146,9 +146,9 @@ impl Following {
         touched.iter().filter(|it| !files.contains_key(*it)).for_each(|it| extracts.remove(it));
         // The others were replaced in one step, so that no search finds them missing.
         touched.retain(|source| !files.contains_key(source) || self.skipped.contains_key(source));
-        context
-            .workers
-            .call(|api, store| api.indexing.call_drop_followed(store, self.scope.layer(), &touched))
+        context.workers.change(|api, store| {
+            api.indexing.call_drop_followed(store, self.scope.layer(), &touched)
+        })
     }
 
     fn read(&mut self, context: &Context, files: &[&(SourceFile, Vec<String>)]) -> Result<()> {

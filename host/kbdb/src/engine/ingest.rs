@@ -70,7 +70,7 @@ fn hand_over(context: &Context, verb: Verb, inputs: &[Input], total: &Mutex<Take
 }
 
 fn adopt(context: &Context, mut intake: jobs::Intake, total: &Mutex<Taken>) -> Result<()> {
-    context.workers.call(|api, store| api.indexing.call_adopt(store, &intake.parcel))?;
+    context.workers.change(|api, store| api.indexing.call_adopt(store, &intake.parcel))?;
     let Taken { intake: total, refused } = &mut *total.lock();
     total.documents += intake.docids.len() as u32;
     total.sections += intake.sections;

@@ -67,10 +67,10 @@ impl Records {
         let (workers, layer) = (context.workers, self.layer);
         let touched = self.touched.clone().map(Vec::from_iter);
         let stale = workers
-            .call(|api, it| api.indexing.call_begin_refresh(it, layer, touched.as_deref()))?;
+            .change(|api, it| api.indexing.call_begin_refresh(it, layer, touched.as_deref()))?;
         let load = |docids: &[String]| culprits::load(context, layer, docids);
         ingest::spread(context, &stale, |_| DOCUMENT_BYTES, load)?;
-        workers.call(|api, store| api.indexing.call_finish_refresh(store, layer))?;
+        workers.change(|api, store| api.indexing.call_finish_refresh(store, layer))?;
         workers.note_work();
         self.touched = Some(BTreeSet::new());
         Ok(())

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use crate::config::{Config, SearchSettings};
 use crate::environment::private_folder;
+use crate::operations::Summary;
 use crate::plugins::Installed;
 use crate::project::Identity;
 use crate::scope::ScopePaths;
@@ -42,6 +43,8 @@ pub struct Workers {
     have_plugins_changed: Box<dyn Fn() -> bool + Send + Sync>,
     /// Absent after a trap.
     owner: Mutex<Option<Worker>>,
+    /// What the index lists, from when that is first asked for until it changes.
+    listing: Mutex<Option<Arc<[Summary]>>>,
     pool: Mutex<Pool>,
     /// Shared with the guests' workers.
     remedy: Arc<Mutex<Option<Remedy>>>,
@@ -131,6 +134,7 @@ impl Workers {
             opened,
             have_plugins_changed,
             owner: Mutex::new(Some(owner)),
+            listing: Mutex::default(),
             pool: Mutex::new(Pool { free: Vec::new(), seats }),
             remedy: hosts.map(|hosts| hosts.remedy.clone()).unwrap_or_default(),
             // The last owner may have left merges undone.
@@ -176,6 +180,30 @@ impl Workers {
         call: impl FnOnce(&Exports, &mut WorkerStore) -> CallResult<Answer<T>>,
     ) -> Result<T> {
         self.turn(|turn| turn.call(call))
+    }
+
+    /// The same, for a call that may add documents to the index or drop them.
+    pub fn change<T>(
+        &self,
+        call: impl FnOnce(&Exports, &mut WorkerStore) -> CallResult<Answer<T>>,
+    ) -> Result<T> {
+        self.turn(|turn| {
+            *self.listing.lock() = None;
+            turn.call(call)
+        })
+    }
+
+    /// Every document, skill and agent, newest first. Reading them all holds up searches, so it is
+    /// done once for each state of the index.
+    pub fn listing(&self) -> Result<Arc<[Summary]>> {
+        self.turn(|turn| {
+            let mut kept = self.listing.lock();
+            if let Some(listing) = &*kept {
+                return Ok(listing.clone());
+            }
+            let all = turn.call(|api, it| api.recall.call_browse(it, None, false, true, None))?;
+            Ok(kept.insert(all.items.into_iter().map(Summary::from).collect()).clone())
+        })
     }
 
     pub fn turn<T>(&self, calls: impl FnOnce(&mut Turn) -> Result<T>) -> Result<T> {

@@ -5,6 +5,7 @@
 
 mod agents;
 mod analyze;
+mod browse;
 mod components;
 mod documents;
 mod follow;
@@ -27,6 +28,7 @@ mod uses;
 
 pub use agents::*;
 pub use analyze::*;
+pub use browse::*;
 pub use components::*;
 pub use documents::*;
 pub use follow::*;
@@ -133,6 +135,8 @@ dispatch! {
     Search, Rank, RouteSkill, Analyze, Recall, Index,
     LearnNote, LearnFiles, LearnRows, Revise, History, Unlearn,
     PreviewUpload, LearnUpload, ReadDocument, ReadFile,
+    Browse, InspectDocument, PreviewRecall,
+    BrowseSkills, InspectSkill, SketchSkill, ProposeSkillText, SuggestMentions,
     Follow, Unfollow, ListFollowed,
     LearnSkill, ListSkills, GetSkill, RenderSkill, DeleteSkill, Promote,
     ValidateSkills, ProposeSkills, ProposeDeletion, ProposePromotion, ProposeFetch, ProposeUpdate,

@@ -14,7 +14,7 @@ use crate::operations::{
     GetSkill, Proposal, Registered, Skill, Source, SurveySkills, Surveyed, Ticket, UnpackSkill,
     Unpacked,
 };
-use crate::skills::remotes::{Remotes, public_name, without_credentials};
+use crate::skills::remotes::{Remotes, is_same_repository, public_name, without_credentials};
 use crate::{Code, Database, Environment, Error, Project, Result, Scope};
 
 const SHARED: Option<Scope> = Some(Scope::Shared);
@@ -81,6 +81,25 @@ impl Commons {
             updated_at,
         };
         Ok(skills.into_iter().map(offer).collect())
+    }
+
+    /// Whether a skill with this source was adopted from here.
+    pub fn is_source(&self, source: &Source) -> bool {
+        source.commons && is_same_repository(&source.url, &self.location)
+    }
+
+    /// The kbids of the skills that `database` adopted from here, and that have another version now.
+    pub fn outdated(&self, database: &Database) -> Result<Vec<String>> {
+        let offers = self.survey(None)?;
+        let is_outdated = |source: &Source| {
+            let offer = offers.iter().find(|it| Some(&it.name) == source.sub_path.as_ref());
+            self.is_source(source)
+                && offer.is_some_and(|it| Some(&it.kbid) != source.commit.as_ref())
+        };
+        let mut adopted =
+            database.run(&SurveySkills { sourced: true, ..SurveySkills::default() })?;
+        adopted.retain(|skill| skill.source.as_ref().is_some_and(is_outdated));
+        Ok(adopted.into_iter().map(|skill| skill.kbid).collect())
     }
 
     /// A skill's definition, without adopting it.

@@ -8,7 +8,7 @@ use super::{Commons, Consent, declined};
 use crate::operations::{
     Approve, Proposal, ProposeSkills, Registered, Reject, Source, SurveySkills, Surveyed,
 };
-use crate::skills::remotes::{is_same_repository, without_credentials};
+use crate::skills::remotes::without_credentials;
 use crate::{Code, Database, Error, Project, Result, Scope};
 
 /// Which skill goes into a Commons, and how.
@@ -115,11 +115,8 @@ impl Commons {
     /// One may replace what one shared, or the very version that one's own was made from.
     fn check_may_replace(&self, theirs: &Surveyed, ours: &Surveyed, me: &Sharer) -> Result<()> {
         let sharer = Sharer::of(&self.project()?, &theirs.name, &theirs.kbid);
-        let is_from_here = |it: &&Source| {
-            it.commons
-                && is_same_repository(&it.url, &self.location)
-                && it.sub_path.as_ref() == Some(&theirs.name)
-        };
+        let is_from_here =
+            |it: &&Source| self.is_source(it) && it.sub_path.as_ref() == Some(&theirs.name);
         let adopted = ours.source.as_ref().filter(is_from_here);
         if sharer.as_ref().is_some_and(|it| it.marker == me.marker)
             || adopted.is_some_and(|it| it.commit.as_ref() == Some(&theirs.kbid))

@@ -2,6 +2,7 @@
 //! before the project's, a stored one before a followed one, and a newer before an older.
 
 mod advertise;
+mod browse;
 mod consent;
 mod contents;
 mod enabled;
@@ -13,8 +14,10 @@ mod serve;
 mod shapes;
 mod survey;
 mod update;
+mod writing;
 
 pub use advertise::*;
+pub use browse::*;
 pub use consent::*;
 pub use contents::*;
 pub use enabled::*;
@@ -26,5 +29,6 @@ pub use serve::*;
 pub use shapes::*;
 pub use survey::*;
 pub use update::*;
+pub use writing::*;
 
 pub use crate::skills::ticket::Ticket;

@@ -288,7 +288,7 @@ pub(super) fn ticket_of(context: &Context, skill: &Entry) -> Result<Option<Ticke
     Ok(details.provenance.map(Ticket::from))
 }
 
-fn inspect(context: &Context, draft: &Draft) -> Result<Review> {
+pub(super) fn inspect(context: &Context, draft: &Draft) -> Result<Review> {
     let (name, provenance) = (draft.folder_name.clone(), draft.ticket.clone().map(Into::into));
     let (folders, workers) =
         ([Folder { name, files: draft.files.clone(), provenance }], context.workers);

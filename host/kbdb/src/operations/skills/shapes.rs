@@ -171,10 +171,6 @@ impl Metadata {
         let example = |folders::Example { title, input, output }| Example { title, input, output };
         let specialisation =
             |folders::Specialisation { domain, boost }| Specialisation { domain, boost };
-        let dependency = |folders::Dependency { name, id, is_skill }| {
-            let found = if is_skill { SectionType::Skill } else { SectionType::Text };
-            Dependency { name, section_type: id.is_some().then_some(found), id }
-        };
         Self {
             title: it.title,
             id: it.id,
@@ -190,8 +186,15 @@ impl Metadata {
             specialisations: it.specialisations.into_iter().map(specialisation).collect(),
             steps: it.steps,
             examples: it.examples.into_iter().map(example).collect(),
-            dependencies: dependencies.into_iter().map(dependency).collect(),
+            dependencies: dependencies.into_iter().map(Dependency::from).collect(),
         }
+    }
+}
+
+impl From<folders::Dependency> for Dependency {
+    fn from(folders::Dependency { name, id, is_skill }: folders::Dependency) -> Self {
+        let found = if is_skill { SectionType::Skill } else { SectionType::Text };
+        Self { name, section_type: id.is_some().then_some(found), id }
     }
 }
 
