@@ -2,6 +2,7 @@
 
 mod components;
 mod demo;
+mod dist;
 #[path = "../../host/runtime/fingerprint.rs"]
 mod fingerprint;
 mod interop;
@@ -30,6 +31,18 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Build a package with the binary, man pages, completions and licences, in target/dist
+    Dist {
+        /// Pack this binary instead of building one
+        #[arg(long)]
+        binary: Option<PathBuf>,
+    },
+    /// Install kbdb with cargo and from the package, and use each outside the checkout
+    TryInstalls {
+        /// Only pack and try this binary
+        #[arg(long)]
+        binary: Option<PathBuf>,
+    },
     /// Measure how well kbdb routes and searches, on labelled data
     #[command(disable_help_flag = true)]
     Eval {
@@ -54,6 +67,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo { folder } => demo::run(folder),
         Task::Interop { suites } => interop::check(&suites),
+        Task::Dist { binary } => dist::package(binary).map(|it| println!("{}", it.display())),
+        Task::TryInstalls { binary } => dist::try_installs(binary),
         Task::Components => components::build(fingerprint::BUILT),
         Task::Bundle { check: false } => components::build(fingerprint::BUNDLE),
         Task::Bundle { check: true } => components::check_bundle(),

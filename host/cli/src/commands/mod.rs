@@ -8,6 +8,7 @@ mod file;
 mod follow;
 mod git;
 mod learn;
+mod man;
 mod mcp;
 mod plugin;
 mod recall;
@@ -97,6 +98,8 @@ pub enum Command {
     Worker(worker::WorkerCommand),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Write a man page for each command into a folder
+    Man(man::ManArguments),
 }
 
 impl Command {
@@ -129,6 +132,7 @@ impl Command {
             Self::Plugin(command) => command.run(app),
             Self::Component(command) => command.run(app),
             Self::Worker(command) => command.run(app),
+            Self::Man(arguments) => arguments.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "kbdb", &mut script);
