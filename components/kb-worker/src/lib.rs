@@ -4,6 +4,7 @@
 //! source of truth, and [`index`] is derived from them and from followed files. Each other module
 //! implements one exported interface.
 
+mod check;
 mod definitions;
 mod documents;
 mod error;

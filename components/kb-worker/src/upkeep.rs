@@ -1,6 +1,6 @@
 //! Status, checking and garbage collection.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,7 @@ use crate::records::{History, READ_BATCH, Revision, Store, Writes};
 use crate::storage::Collection;
 use crate::sweep::Sweep;
 use crate::types::{Error, Layer, Problem};
-use crate::{Worker, definitions};
+use crate::{Worker, check, definitions};
 
 impl Guest for Worker {
     fn status() -> Result<Statistics> {
@@ -46,42 +46,7 @@ impl Guest for Worker {
     }
 
     fn check(layer: Layer) -> Result<Checked> {
-        let store = Store(layer);
-        let (mut problems, mut revisions) = (Vec::new(), 0);
-        let (mut needed, mut files) = (BTreeMap::new(), BTreeMap::new());
-        store.each_history(|history| {
-            revisions += history.keys.len() as u32;
-            for revision in &history.revisions {
-                let about = &revision.content.about;
-                let name = || {
-                    format!("{} ({})", about.source.as_ref().unwrap_or(&about.title), history.docid)
-                };
-                kbids(revision).for_each(|kbid| _ = needed.entry(kbid).or_insert_with(name));
-                file_ids(revision).for_each(|id| _ = files.entry(id).or_insert_with(name));
-            }
-            problems.extend(history.problems);
-            Ok(())
-        })?;
-        let stored = stored_kbids(store)?;
-        for kbids in stored.chunks(READ_BATCH) {
-            for (&kbid, file) in kbids.iter().zip(store.section_files(kbids)?) {
-                if let Ok(Some(file)) = &file {
-                    problems.extend(definitions::damaged_files(store, kbid, file)?);
-                }
-                let verdict = file.and_then(|file| {
-                    file.map_or(Ok(()), |file| definitions::verify(store, kbid, &file))
-                });
-                let holder = needed.remove(&kbid);
-                problems.extend(verdict.err().map(|problem| affecting(problem, holder)));
-            }
-        }
-        problems.extend(needed.into_iter().map(|(kbid, holder)| {
-            affecting(store.problem(Collection::Sections, kbid.as_str(), "missing"), Some(holder))
-        }));
-        for (id, holder) in files {
-            problems.extend(store.file(id)?.err().map(|problem| affecting(problem, Some(holder))));
-        }
-        Ok(Checked { sections: stored.len() as u32, revisions, problems })
+        check::all(Store(layer))
     }
 
     fn collect(layer: Layer, prune_history: bool, dry_run: bool) -> Result<Collected> {
@@ -154,13 +119,4 @@ pub fn loose_content(store: Store, mut stored: Vec<Id>, needed: &FxHashSet<Id>) 
 
 pub fn stored_kbids(store: Store) -> Result<Vec<Id>> {
     Ok(store.all_ids(Collection::Sections)?.iter().filter_map(|id| Id::parse(id)).collect())
-}
-
-fn affecting(problem: Problem, holder: Option<String>) -> Problem {
-    match holder {
-        Some(holder) => {
-            Problem { reason: format!("{}; it is part of {holder}", problem.reason), ..problem }
-        }
-        None => problem,
-    }
 }

@@ -6,6 +6,7 @@ mod search;
 pub(crate) use merge::merge;
 pub(crate) use search::SearchSettings;
 
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -86,11 +87,17 @@ impl Config {
     /// `path` is where the text lies, or will.
     pub fn parse(text: &str, path: PathBuf) -> Result<Self> {
         let damaged = |cause: String| damaged(&path, cause);
-        let document = text.parse::<DocumentMut>().map_err(|error| damaged(error.to_string()))?;
+        // The parser's own report quotes the line, however long that is.
+        let invalid = |message: &str, span: Option<Range<usize>>| {
+            let before = &text.as_bytes()[..span.map_or(0, |span| span.start).min(text.len())];
+            damaged(format!("line {}: {message:.200}", before.split(|&it| it == b'\n').count()))
+        };
+        let document =
+            text.parse::<DocumentMut>().map_err(|it| invalid(it.message(), it.span()))?;
         let format = document.get("format").and_then(Item::as_integer);
         check_format(format.ok_or_else(|| damaged("it needs `format = NUMBER`".into()))?)?;
         let Fields { seeded, follow, search } = toml_edit::de::from_str(text)
-            .map_err(|error: toml_edit::de::Error| damaged(error.to_string()))?;
+            .map_err(|it: toml_edit::de::Error| invalid(it.message(), it.span()))?;
         if let Some(FollowedPath { path, .. }) = follow.iter().find(|it| !stays_inside(&it.path)) {
             return Err(damaged(format!("the followed path {path:?} leaves the project")));
         }

@@ -12,6 +12,7 @@ use crate::config::Config;
 use crate::environment::{GUESTS, private_folder};
 use crate::error::Doing;
 use crate::outside::Outside;
+use crate::repository::attributes;
 use crate::scope::ScopePaths;
 use crate::{Code, Environment, Error, Result, Scope, files};
 
@@ -80,9 +81,7 @@ impl Project {
             files::sync_folder(&project.root)?;
         }
         Config::create(&project.folder)?;
-        let attributes =
-            "# Records are named by their bytes, so git must not convert them.\n* -text\n";
-        files::create_durably(&project.folder.join(".gitattributes"), attributes)?;
+        attributes::create(&project.folder)?;
         Ok(project)
     }
 

@@ -14,7 +14,6 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::analysis;
 use crate::error::Result;
 use crate::id::Id;
 use crate::index::segment::Class;
@@ -23,7 +22,7 @@ use crate::limits::{self, at_most};
 use crate::model::{About, Document, Entry, Origin, Outline, Place, Profile, Section};
 use crate::records::section_file::{self, Label, SectionFile, type_name};
 use crate::records::{Read, Store, Writes};
-use crate::split::count_lines;
+use crate::split::{self, count_lines};
 use crate::storage::Collection;
 use crate::types::{Error, Layer, Problem, SectionType, Time};
 use agents::AgentDefinition;
@@ -100,13 +99,39 @@ pub fn profile(document: &Document) -> &Profile {
     document.skill().map_or(&EMPTY, |skill| &skill.profile)
 }
 
-/// Checks the file of any section.
+/// Checks the file of any section, its header included.
 pub fn verify(store: Store, kbid: Id, file: &SectionFile) -> Read<()> {
-    match file.label.as_ref().map(|label| label.section_type) {
-        Some(SectionType::Skill) => parse::<SkillDefinition>(store, kbid, file).map(drop),
-        Some(_) => parse::<AgentDefinition>(store, kbid, file).map(drop),
-        None => store.verify(kbid, file),
+    let Some(Label { section_type, created_at, .. }) = file.label else {
+        return store.verify(kbid, file);
+    };
+    let (body, time) = (&file.body, created_at);
+    let expected = match section_type {
+        SectionType::Skill => file_of(&parse::<SkillDefinition>(store, kbid, file)?, body, time),
+        _ => file_of(&parse::<AgentDefinition>(store, kbid, file)?, body, time),
+    };
+    if !file.has_header_of(&expected) {
+        return Err(store.problem(Collection::Sections, kbid.as_str(), section_file::WRONG_HEADER));
     }
+    Ok(())
+}
+
+/// The file of any section whose body is still sound, with its header made again.
+pub fn rebuild(kbid: Id, damaged: &[u8]) -> Option<String> {
+    fn of<D: Definition>(body: &str, time: Option<Timestamp>) -> Option<String> {
+        Some(file_of(&serde_json::from_str::<D>(body).ok()?, body, time?))
+    }
+    match section_file::salvage(kbid, damaged)? {
+        (body, time) if split::could_be_definition(body) => {
+            of::<SkillDefinition>(body, time).or_else(|| of::<AgentDefinition>(body, time))
+        }
+        (body, _) => Some(section_file::of_content(kbid, body)),
+    }
+}
+
+fn file_of<D: Definition>(definition: &D, body: &str, created_at: Timestamp) -> String {
+    let (name, description) = (definition.name().to_owned(), definition.description().to_owned());
+    let label = Label { section_type: D::TYPE, name, description, created_at };
+    section_file::of_definition(&label, definition.text(), body)
 }
 
 /// The files that a section lists, if it is a sound skill.
@@ -229,7 +254,7 @@ fn stage<D: Definition>(
     now: Time,
     writes: &mut Writes,
 ) -> Result<Id> {
-    let (name, description) = (definition.name(), definition.description());
+    let name = definition.name();
     let body = serialise(definition)?;
     let kbid = Id::of(&body);
 
@@ -243,14 +268,7 @@ fn stage<D: Definition>(
         Some(newest) => (now / 1000).max(newest.time / 1000 + 1),
         None => now / 1000,
     };
-    let label = Label {
-        section_type: D::TYPE,
-        name: name.to_owned(),
-        description: description.to_owned(),
-        created_at: Timestamp::from_second(second).unwrap_or_default(),
-    };
-    let body_words = words(description) + words(definition.text());
-    let file = section_file::of_definition(&label, words(name), body_words, &body);
+    let file = file_of(definition, &body, Timestamp::from_second(second).unwrap_or_default());
     writes.put(Collection::Sections, kbid.to_string(), file);
     Ok(kbid)
 }
@@ -286,8 +304,4 @@ fn is_kebab_case(name: &str) -> bool {
         !word.is_empty() && word.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9'))
     };
     name.split('-').all(is_word)
-}
-
-fn words(text: &str) -> usize {
-    analysis::analyse(&[text.to_owned()]).tokens.iter().filter(|&token| token & 1 == 0).count()
 }

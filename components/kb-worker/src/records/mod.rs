@@ -10,8 +10,11 @@ pub use revision::{Content, Revision};
 
 use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::error::Result;
 use crate::id::Id;
+use crate::limits;
 use crate::model::{Place, Section};
 use crate::storage::{self, Batch, Collection, Key, Listing, Lookup};
 use crate::types::{Layer, Problem};
@@ -61,7 +64,7 @@ impl Store {
     /// The files of sections. Their bodies are not yet verified.
     pub fn section_files(self, kbids: &[Id]) -> Result<Vec<Read<Option<SectionFile>>>> {
         let ids: Vec<_> = kbids.iter().map(Id::to_string).collect();
-        self.read(Collection::Sections, &ids, |_, bytes| section_file::parse(bytes))
+        self.read(Collection::Sections, &ids, section_file::parse)
     }
 
     pub fn section_file(self, kbid: Id) -> Result<Read<Option<SectionFile>>> {
@@ -76,13 +79,24 @@ impl Store {
         Ok(())
     }
 
+    /// A revision in a clone can name one section any number of times. So each is read once, and
+    /// what goes past the size of the largest document counts as damaged.
     pub fn sections(self, places: &[Place]) -> Result<Vec<Read<Section>>> {
-        let kbids: Vec<_> = places.iter().map(|place| place.kbid).collect();
-        let sections = places.iter().zip(self.section_files(&kbids)?).map(|(place, file)| {
-            let missing = || self.problem(Collection::Sections, place.kbid.as_str(), "missing");
-            let file = file?.ok_or_else(missing)?;
-            self.verify(place.kbid, &file)?;
-            Ok(Section { place: place.clone(), body: file.body })
+        let problem = |kbid: Id, why| self.problem(Collection::Sections, kbid.as_str(), why);
+        let kbids = Vec::from_iter(FxHashSet::from_iter(places.iter().map(|place| place.kbid)));
+        let body = |kbid, file: Read<Option<SectionFile>>| {
+            let file = file?.ok_or_else(|| problem(kbid, "missing"))?;
+            self.verify(kbid, &file).map(|()| file.body)
+        };
+        let files = kbids.iter().zip(self.section_files(&kbids)?);
+        let bodies = FxHashMap::from_iter(files.map(|(&kbid, file)| (kbid, body(kbid, file))));
+        // A section of code has one byte more than its text.
+        let mut room = limits::DOCUMENT_BYTES + places.len();
+        let sections = places.iter().map(|place| {
+            let body = bodies[&place.kbid].as_ref().map_err(Problem::clone)?;
+            let too_large = || problem(place.kbid, "it takes its document past the limit of size");
+            room = room.checked_sub(body.len()).ok_or_else(too_large)?;
+            Ok(Section { place: place.clone(), body: body.clone() })
         });
         Ok(sections.collect())
     }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::definitions::folder::manifest::is_safe_name;
 use crate::id::Id;
+use crate::limits;
 use crate::model::{About, Kind, Place, StoredFile};
 use crate::split::Format;
 use crate::types::Time;
@@ -84,6 +85,9 @@ impl Revision {
         }
         if file.deleted != file.sections.is_empty() {
             return Err("must have either sections or `deleted = true`".to_owned());
+        }
+        if file.sections.len() > limits::SECTIONS_PER_DOCUMENT {
+            return Err(format!("has more than {} sections", limits::SECTIONS_PER_DOCUMENT));
         }
         // Each section copies its share of the pages, which stays small only if they do not overlap.
         let lines = file.sections.iter().flat_map(|section| [section.lines.0, section.lines.1]);

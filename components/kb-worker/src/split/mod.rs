@@ -114,7 +114,7 @@ fn sections(text: &str, blocks: Vec<Block>, format: Format) -> Vec<Section> {
             let mut body = text[range.clone()].to_owned();
             (line, counted) = (first + count_lines(&body), range.end);
             // As code, a JSON object can never have the kbid of a skill or an agent.
-            if format == Format::Code || (body.starts_with("{\"") && body.ends_with('}')) {
+            if format == Format::Code || could_be_definition(&body) {
                 body.push('\n');
             }
             let inside = std::iter::from_fn(|| links.next_if(|(at, _)| *at < range.end));
@@ -133,6 +133,11 @@ fn sections(text: &str, blocks: Vec<Block>, format: Format) -> Vec<Section> {
         }
     }
     sections
+}
+
+/// The body of a skill or an agent is a JSON object, and that of no other section looks like one.
+pub fn could_be_definition(body: &str) -> bool {
+    body.starts_with("{\"") && body.ends_with('}')
 }
 
 pub fn count_lines(text: &str) -> u32 {

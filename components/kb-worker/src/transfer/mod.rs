@@ -4,12 +4,13 @@ mod compare;
 mod record;
 mod units;
 
-use crate::Worker;
 use crate::api::transfer::{Difference, Guest, Imported, Stored};
 use crate::error::Result;
+use crate::id::Id;
 use crate::records::{READ_BATCH, Store, Writes};
 use crate::storage::{self, Collection, Key, Lookup};
 use crate::types::Layer;
+use crate::{Worker, definitions};
 use record::Record;
 
 const COLLECTIONS: [Collection; 3] =
@@ -36,6 +37,12 @@ impl Guest for Worker {
             Some((record.label().map(|label| label.created_at), bytes, place))
         });
         sound.max().map(|(.., place)| place)
+    }
+
+    fn rebuild(layer: Layer, damaged: Stored) -> Option<Vec<u8>> {
+        let Stored { key, bytes } = damaged;
+        let file = definitions::rebuild(Id::parse(&key.id)?, &bytes)?.into_bytes();
+        Record::verify(Store(layer), &key, &file).is_ok().then_some(file)
     }
 
     fn mend(layer: Layer, puts: Vec<Stored>, deletes: Vec<Key>) -> Result<()> {

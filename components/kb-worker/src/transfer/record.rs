@@ -28,7 +28,7 @@ impl Record {
                 .map(|it| Self::Revision(it.into()))
                 .map_err(problem),
             Collection::Sections => {
-                let file = section_file::parse(bytes.to_vec()).map_err(problem)?;
+                let file = section_file::parse(id, bytes.to_vec()).map_err(problem)?;
                 definitions::verify(store, own_id, &file)?;
                 let files = definitions::listed_files(store, own_id, &file);
                 Ok(Self::Section(file, files))

@@ -5,7 +5,8 @@ use std::path::{self, PathBuf};
 use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
 use kbdb::operations::{
-    Check, Checked, Export, Gc, Import, Mended, Mending, Problem, Rebuild, Seed, Statistics, Status,
+    Check, Checked, Export, Gc, Import, Mended, Mending, Migrate, Problem, Rebuild, Seed,
+    Statistics, Status,
 };
 use kbdb::{Code, Error, Result, repository};
 
@@ -44,6 +45,8 @@ pub enum DbCommand {
     },
     /// Make the index again from the stored and the followed files
     Rebuild,
+    /// Bring the database to this kbdb's format. Format 1 is the first, so nothing changes yet
+    Migrate,
 }
 
 impl DbCommand {
@@ -58,6 +61,9 @@ impl DbCommand {
             }
             Self::Status => app.show(&Status {}, status),
             Self::Rebuild => app.show(&Rebuild {}, status),
+            Self::Migrate => app.show(&Migrate {}, |page, it| {
+                page.line(format_args!("The database has format {}, the newest", it.format));
+            }),
             Self::Check { repair: false } => check(app),
             Self::Check { repair: true } => repair(app),
             Self::Export { file, place } => {
@@ -103,6 +109,7 @@ fn repair(app: &App) -> Result<()> {
             let verb = match action {
                 Mending::Settled => "Settled the conflict in ",
                 Mending::Restored => "Restored from git ",
+                Mending::Rebuilt => "Rebuilt ",
                 Mending::Moved => "Moved to its own folder ",
                 Mending::SetAside => "Set aside ",
             };

@@ -13,11 +13,14 @@ pub struct DiffArguments {
     /// A branch, a tag or a commit. What it has gained since HEAD left it does not count
     #[arg(value_name = "GIT-REV")]
     revision: String,
+    /// Show each file's diff whole, and not only its first 16 KiB
+    #[arg(long)]
+    full: bool,
 }
 
 impl DiffArguments {
     pub fn run(self, app: &App) -> Result<()> {
-        let diff = repository::diff(app.database()?, &self.revision)?;
+        let diff = repository::diff(app.database()?, &self.revision, self.full)?;
         app.output.show_text(&diff, &diff.to_string())
     }
 }

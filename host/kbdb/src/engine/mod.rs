@@ -10,6 +10,7 @@ mod culprits;
 mod extracts;
 mod followed_skills;
 mod following;
+mod git_index;
 mod guests;
 pub mod ingest;
 mod records;
@@ -83,7 +84,8 @@ impl Engine {
     ) -> Result<O::Output> {
         role.require(access::Role::needed_for::<O>())?;
         let writes = O::EFFECT != Effect::Reads;
-        let _turn = writes.then(|| cancellation::lock(&self.writer, caller)).transpose()?;
+        let takes_turn = writes || O::NEEDS == Needs::StillRecords;
+        let _turn = takes_turn.then(|| cancellation::lock(&self.writer, caller)).transpose()?;
         if O::NEEDS == Needs::NewIndex {
             Extracts::forget_refusals(&self.project, &self.environment);
             self.session()?.workers.prescribe(Remedy::Rebuild);

@@ -72,7 +72,10 @@ impl Records {
         ingest::spread(context, &stale, |_| DOCUMENT_BYTES, load)?;
         workers.change(|api, store| api.indexing.call_finish_refresh(store, layer))?;
         workers.note_work();
-        self.touched = Some(BTreeSet::new());
+        // A bulk learn may yet index an older state of a document, so all is compared again after it.
+        if !context.session.is_learning() {
+            self.touched = Some(BTreeSet::new());
+        }
         Ok(())
     }
 }

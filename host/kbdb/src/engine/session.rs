@@ -9,6 +9,7 @@ use kbdb_runtime::wit::types::ErrorCode;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Context;
+use super::git_index::GitIndex;
 use super::guests::Guests;
 use super::records::Records;
 use super::sources::Sources;
@@ -30,7 +31,8 @@ pub struct Session {
     pub extractors: OnceLock<files::Extractors>,
     sources: Mutex<Sources>,
     scrubbed: AtomicBool,
-    learning: AtomicBool,
+    /// Present during a bulk learn.
+    git_index: Mutex<Option<GitIndex>>,
     merging: Mutex<()>,
 }
 
@@ -41,7 +43,7 @@ impl Session {
             let folder = ScopePaths::new(scope, project, environment).records;
             Records::new(scope.layer(), files::resolve(&folder).unwrap_or(folder))
         }));
-        let (preferences, planting, guests, scrubbed, learning, merging) = Default::default();
+        let (preferences, planting, guests, scrubbed, git_index, merging) = Default::default();
         Self {
             stood_in_for: Mutex::default(),
             workers,
@@ -51,20 +53,20 @@ impl Session {
             extractors: OnceLock::new(),
             sources,
             scrubbed,
-            learning,
+            git_index,
             merging,
         }
     }
 
     pub fn prepare(&self, context: &Context, needs: Needs, writes: bool) -> Result<()> {
-        if writes || needs == Needs::Nothing {
+        if writes || matches!(needs, Needs::Nothing | Needs::StillRecords) {
             self.workers.require_in_place()?;
         }
         if writes {
             self.workers.require_recovered()?;
         }
         match needs {
-            Needs::Nothing => Ok(()),
+            Needs::Nothing | Needs::StillRecords => Ok(()),
             Needs::CurrentIndex | Needs::NewIndex | Needs::OtherComponents => {
                 self.catch_up(context)
             }
@@ -74,8 +76,10 @@ impl Session {
     /// Brings the index up to date with the records and the followed files.
     pub fn catch_up(&self, context: &Context) -> Result<()> {
         let mut sources = cancellation::lock(&self.sources, context.caller)?;
-        // A bulk learn indexes its own records, and searches should not wait to do it again.
-        sources.catch_up(context, !self.is_learning())
+        // A bulk learn indexes its own records, and searches should not wait to do it again,
+        // unless git has changed some too.
+        let git_moved = self.git_index.lock().as_mut().is_some_and(GitIndex::has_changed);
+        sources.catch_up(context, git_moved || !self.is_learning())
     }
 
     pub fn sources(&self) -> MutexGuard<'_, Sources> {
@@ -94,21 +98,24 @@ impl Session {
         context: &Context,
         jobs: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let set = |learning| {
+        let set = |git_index| {
             let _no_refresh_runs = self.sources.lock();
-            self.learning.store(learning, Ordering::Relaxed);
+            *self.git_index.lock() = git_index;
         };
-        set(true);
+        // In this order, so that a pull falls before the one or after the other.
+        let git_index = GitIndex::of(context.project.root());
+        self.catch_up(context)?;
+        set(Some(git_index));
         // The daemon outlives a panic, and must not pass over the records from then on.
         let outcome = panic::catch_unwind(AssertUnwindSafe(jobs));
-        set(false);
+        set(None);
         let learned = outcome.unwrap_or_else(|bug| panic::resume_unwind(bug))?;
         self.catch_up(context)?;
         Ok(learned)
     }
 
     pub fn is_learning(&self) -> bool {
-        self.learning.load(Ordering::Relaxed)
+        self.git_index.lock().is_some()
     }
 
     /// Leaves no trace in the index of records that were just erased.

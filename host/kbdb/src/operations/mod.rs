@@ -107,6 +107,8 @@ pub enum Effect {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
     Nothing,
+    /// No index, and no write under way.
+    StillRecords,
     CurrentIndex,
     NewIndex,
     /// A current index, made by the components that [`Operation::swap`] chooses.
@@ -146,7 +148,7 @@ dispatch! {
     RequireOffered, OutlineSkills,
     LearnAgent, ListAgents, GetAgent, DeleteAgent,
     ListPrompts, RenderPrompt, Uses,
-    Seed, Status, Check, Refresh, Rebuild, Compact, Gc, SwapComponent,
+    Seed, Status, Check, Migrate, Refresh, Rebuild, Compact, Gc, SwapComponent,
     Repair, Choose, Export, Import, Compare,
 }
 

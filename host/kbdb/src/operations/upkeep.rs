@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Context, Effect, Followed, ListFollowed, Misplaced, Needs, Operation, Problem, Summary, convert,
 };
+use crate::repository::attributes;
 use crate::{FORMAT, Result, Scope};
 
 /// Says what the database holds, and what needs attention.
@@ -99,31 +100,46 @@ pub struct Checked {
 impl Operation for Check {
     const METHOD: &str = "db.check";
     const EFFECT: Effect = Effect::Reads;
+    const NEEDS: Needs = Needs::StillRecords;
     type Output = Checked;
 
     fn run(&self, context: &Context) -> Result<Checked> {
         let mut checked = Checked { ok: true, sections: 0, revisions: 0, problems: Vec::new() };
         for scope in Scope::ALL {
-            let Checked { ok, sections, revisions, problems } = Checked::of(context, scope)?;
-            checked.ok &= ok;
+            context.config(scope)?;
+            let _no_other_project_writes = context.write_to(scope)?;
+            let Checked { sections, revisions, problems, .. } = Checked::of(context, scope)?;
             checked.sections += sections;
             checked.revisions += revisions;
             let shown = |it: Problem| Problem { path: shown_path(context, scope, it.path), ..it };
             checked.problems.extend(problems.into_iter().map(shown));
         }
-        Ok(checked)
+        checked.problems.extend(attributes::problem(context.project.folder()));
+        Ok(Checked { ok: checked.problems.is_empty(), ..checked })
     }
 }
 
 impl Checked {
     /// Its paths are relative to the scope's database.
     pub(super) fn of(context: &Context, scope: Scope) -> Result<Self> {
-        let wit::Checked { sections, revisions, problems } =
-            context.workers.call(|api, store| api.upkeep.call_check(store, scope.layer()))?;
+        let wit::Checked { sections, revisions, problems, unheld } = check_records(context, scope)?;
         let mut problems: Vec<Problem> = convert(problems);
-        problems.extend(Misplaced::all(context, scope)?.into_iter().map(Problem::from));
+        let misplaced = Misplaced::all(context, scope)?;
+        // A revision that is only misplaced is not missing.
+        problems.extend(convert::<_, Problem>(if misplaced.is_empty() {
+            unheld
+        } else {
+            Vec::new()
+        }));
+        problems.extend(misplaced.into_iter().map(Problem::from));
         Ok(Self { ok: problems.is_empty(), sections, revisions, problems })
     }
+}
+
+/// On an instance of the pool, so that searches go on.
+pub(super) fn check_records(context: &Context, scope: Scope) -> Result<wit::Checked> {
+    let workers = context.workers;
+    workers.judge(workers.job(|api, store| api.upkeep.call_check(store, scope.layer())))
 }
 
 /// A path in the personal database is given whole.
@@ -133,6 +149,33 @@ pub(super) fn shown_path(context: &Context, scope: Scope, path: String) -> Strin
             context.paths(scope).records.join(path).display().to_string()
         }
         Scope::Shared => path,
+    }
+}
+
+/// Brings both scopes to the format that this kbdb writes. Format 1 is the first, so it changes
+/// nothing, and fails for any other.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Migrate {}
+
+/// What [`Migrate`] did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Migrated {
+    /// The format that the database has now.
+    pub format: i64,
+    /// Whether a file changed.
+    pub migrated: bool,
+}
+
+impl Operation for Migrate {
+    const METHOD: &str = "db.migrate";
+    const EFFECT: Effect = Effect::Writes;
+    const NEEDS: Needs = Needs::Nothing;
+    type Output = Migrated;
+
+    fn run(&self, context: &Context) -> Result<Migrated> {
+        Scope::ALL.into_iter().try_for_each(|scope| context.config(scope).map(drop))?;
+        Ok(Migrated { format: FORMAT, migrated: false })
     }
 }
 

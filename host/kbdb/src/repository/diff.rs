@@ -21,7 +21,8 @@ pub struct Diff {
 }
 
 /// Compares the database as it is on disk with the last commit that `HEAD` shares with `revision`.
-pub fn diff(database: &Database, revision: &str) -> Result<Diff> {
+/// A long diff of one file is shortened, unless `full` is set.
+pub fn diff(database: &Database, revision: &str, full: bool) -> Result<Diff> {
     let folder = database.project().folder();
     require_repository(folder)?;
     let base =
@@ -43,7 +44,7 @@ pub fn diff(database: &Database, revision: &str) -> Result<Diff> {
         }
         Ok(())
     })?;
-    let changes = database.run(&Compare { earlier, gone })?;
+    let changes = database.run(&Compare { earlier, gone, full })?;
     let new_config = config(files::read_bytes(&folder.join(config::FILE), files::DOCUMENT_BYTES)?);
     Ok(Diff { base, changes, config: merge::diff(&old_config, &[new_config]) })
 }

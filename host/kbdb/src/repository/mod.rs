@@ -2,6 +2,7 @@
 //!
 //! As in [`sharing`](crate::sharing), git runs in the caller's process. The worker judges its bytes.
 
+pub(crate) mod attributes;
 mod diff;
 mod driver;
 pub(crate) mod markers;

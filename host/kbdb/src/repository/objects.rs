@@ -25,10 +25,15 @@ pub fn in_commit(folder: &Path, commit: &str) -> Result<Vec<Object>> {
     Ok(listed(&git::run(folder, &["ls-tree", "-r", "-z", commit, "--", "."])?, 2))
 }
 
+/// The files below `folder` in the staging area.
+pub fn staged(folder: &Path) -> Result<Vec<Object>> {
+    Ok(listed(&git::run(folder, &["ls-files", "--stage", "-z"])?, 1))
+}
+
 /// Every version of every file below `folder`: the staged ones, and then the newest first. It looks
 /// on all branches, in the reflogs, and in what is being merged.
 pub fn ever(folder: &Path) -> Result<Vec<Object>> {
-    let mut objects = listed(&git::run(folder, &["ls-files", "--stage", "-z"])?, 1);
+    let mut objects = staged(folder)?;
     let log = "log --all --reflog --ignore-missing MERGE_HEAD --full-history --root --raw -z \
                --diff-merges=first-parent --no-renames --no-abbrev --no-show-signature --no-color \
                --no-follow --relative --format= -- .";

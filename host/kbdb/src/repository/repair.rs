@@ -6,10 +6,10 @@ use std::mem;
 use serde::Serialize;
 
 use super::objects::{self, Object};
-use super::{ask, is_in_repository, markers};
+use super::{ask, attributes, is_in_repository, markers};
 use crate::config::{self, Config};
-use crate::operations::{Check, Checked, Mended, Mending, Rebuild, Repair, set_aside};
-use crate::{Code, Database, Error, Project, Result, files};
+use crate::operations::{Check, Checked, Mended, Mending, Problem, Rebuild, Repair, set_aside};
+use crate::{Code, Database, Error, Result, files};
 
 /// How much of git's copies goes into one request.
 const BATCH_BYTES: usize = 16 << 20;
@@ -29,8 +29,7 @@ pub struct Repaired {
 pub fn repair(database: &Database) -> Result<Repaired> {
     let folder = database.project().folder();
     let mut repaired = Vec::from_iter(repair_config(database)?);
-    // Without its `.gitattributes`, git could damage the records again.
-    Project::create(folder, database.environment())?;
+    repaired.extend(repair_attributes(database)?);
     if !database.run(&Check {})?.ok {
         repaired.extend(database.run(&Repair::default())?);
         if is_in_repository(folder) {
@@ -46,10 +45,14 @@ pub fn repair(database: &Database) -> Result<Repaired> {
 fn restore(database: &Database, repaired: &mut Vec<Mended>) -> Result<()> {
     let folder = database.project().folder();
     let mut untried = objects::ever(folder)?;
+    // A revision that is missing is in no problem's name. One whose removal was committed stays out.
+    let mut deleted = objects::staged(folder)?;
+    deleted.retain(|it| !folder.join(&it.path).exists());
     loop {
         let problems = database.run(&Check {})?.problems.into_iter();
         let paths = BTreeSet::from_iter(problems.map(|problem| problem.path));
-        let wanted = Vec::from_iter(untried.extract_if(.., |it| paths.contains(&it.path)));
+        let mut wanted = Vec::from_iter(untried.extract_if(.., |it| paths.contains(&it.path)));
+        wanted.append(&mut deleted);
         if wanted.is_empty() {
             return Ok(());
         }
@@ -65,6 +68,15 @@ fn restore(database: &Database, repaired: &mut Vec<Mended>) -> Result<()> {
         })?;
         repaired.extend(database.run(&request)?);
     }
+}
+
+fn repair_attributes(database: &Database) -> Result<Option<Mended>> {
+    let folder = database.project().folder();
+    let Some(Problem { path, .. }) = attributes::problem(folder) else { return Ok(None) };
+    let damaged = files::read_bytes(&folder.join(&path), files::DOCUMENT_BYTES).ok();
+    let kept_at = damaged.map(|it| set_aside(database.environment(), &path, &it)).transpose()?;
+    files::write_durably(&folder.join(&path), &attributes::text())?;
+    Ok(Some(Mended { path, action: Mending::Rebuilt, kept_at }))
 }
 
 /// No daemon starts until the config can be read, so this comes first.

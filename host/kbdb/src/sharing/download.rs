@@ -107,11 +107,19 @@ impl Download {
                 "{reference:?} is not a branch, a tag or a commit"
             )));
         }
+        // A repository fetches only from one that has its own hash function, and git then names both.
+        match Self::fetch(url, reference, "sha1") {
+            Err(error) if error.message.contains("sha256") => Self::fetch(url, reference, "sha256"),
+            outcome => outcome,
+        }
+    }
+
+    fn fetch(url: &str, reference: &str, hash: &str) -> Result<Self> {
         let repository = tempfile::tempdir()?;
         let git = |arguments: &[&str]| {
             git::line(repository.path(), &[&["--git-dir=."], arguments].concat())
         };
-        git(&["init", "--quiet", "--bare", "--template="])?;
+        git(&["init", "--quiet", "--bare", "--template=", "--object-format", hash])?;
         let is_hash = reference.len() >= 7 && reference.bytes().all(|it| it.is_ascii_hexdigit());
         let commit =
             match git(&["fetch", "--quiet", "--depth=1", "--no-tags", "--", url, reference]) {

@@ -96,8 +96,14 @@ fn join_lines(original: &str, ours: &str, theirs: &str, ours_wins: bool) -> (Vec
 
 /// A unified diff of two versions of a folder.
 pub fn diff(old: &[File], new: &[File]) -> String {
-    let mut diff = String::new();
+    diff_each(old, new).concat()
+}
+
+/// The same, file by file.
+pub fn diff_each(old: &[File], new: &[File]) -> Vec<String> {
+    let mut diffs = Vec::new();
     for (path, (old, new)) in side_by_side(old, new) {
+        let mut diff = String::new();
         let text = |file: Option<&File>| {
             file.map_or(Some(""), |it| str::from_utf8(&it.bytes).ok()).map(String::from)
         };
@@ -119,8 +125,9 @@ pub fn diff(old: &[File], new: &[File]) -> String {
             }
             _ => diff += &format!("Files {} and {} differ\n", name("a", old), name("b", new)),
         }
+        diffs.push(diff);
     }
-    diff
+    diffs
 }
 
 type Pair<'a> = (Option<&'a File>, Option<&'a File>);

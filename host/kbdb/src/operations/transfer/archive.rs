@@ -91,7 +91,8 @@ impl Operation for Export {
             writeln!(writer, "{json}").doing("write", to)
         };
         write(&Line::Kbdb { config: config_text(context, scope)? })?;
-        for keys in context.workers.call(|api, it| api.transfer.call_units(it, writing.layer))? {
+        let units = context.workers.job(|api, it| api.transfer.call_units(it, writing.layer));
+        for keys in context.workers.judge(units)? {
             let records = read(context, scope, &keys)?.into_iter().zip(keys);
             let record = |(bytes, Key { collection, id }): (Option<_>, _)| {
                 Some(Record { collection, id, content: Bytes(bytes?) })
@@ -214,8 +215,10 @@ impl Lines {
     /// The next line that is not empty, or why it makes no sense.
     fn next(&mut self) -> Result<Option<Result<Line, String>>> {
         loop {
+            // The first holds only the config, so a large file of another kind is not read through.
+            let limit = if self.read == 0 { files::DOCUMENT_BYTES } else { LINE_BYTES };
             let mut line = Vec::new();
-            if (&mut self.reader).take(LINE_BYTES + 1).read_until(b'\n', &mut line)? == 0 {
+            if (&mut self.reader).take(limit).read_until(b'\n', &mut line)? == 0 {
                 return Ok(None);
             }
             require_within_limit(line.len())?;

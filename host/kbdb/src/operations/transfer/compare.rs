@@ -8,6 +8,9 @@ use crate::operations::{Context, Effect, Needs, Operation, SectionType};
 use crate::skills::merge;
 use crate::{Result, Scope};
 
+/// How much of each file's diff is shown.
+const FILE_DIFF_BYTES: usize = 16 << 10;
+
 /// Compares the project's documents, skills and agents with those of an earlier state.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +19,8 @@ pub struct Compare {
     pub earlier: Vec<String>,
     /// Those that it has lost since.
     pub gone: Vec<RecordCopy>,
+    /// Shorten no file's diff.
+    pub full: bool,
 }
 
 /// How a document, a skill or an agent differs from an earlier state.
@@ -66,22 +71,34 @@ impl Operation for Compare {
         let (gone, workers) = (Vec::from_iter(gone), context.workers);
         let found =
             workers.job(|api, it| api.transfer.call_compare(it, scope.layer(), &earlier, &gone));
-        let mut differences =
-            Vec::from_iter(workers.judge(found)?.into_iter().map(Difference::from));
+        let mut differences = Vec::from_iter(
+            workers.judge(found)?.into_iter().map(|it| Difference::new(it, self.full)),
+        );
         differences.sort_by(|a, b| (a.change, &a.title).cmp(&(b.change, &b.title)));
         Ok(differences)
     }
 }
 
-impl From<wit::Difference> for Difference {
-    fn from(it: wit::Difference) -> Self {
+impl Difference {
+    fn new(it: wit::Difference, full: bool) -> Self {
         let wit::Difference { id, section_type, title, source, conflict, before, after } = it;
         let change = match (before.is_empty(), after.is_empty()) {
             (true, _) => ChangeKind::Added,
             (_, true) => ChangeKind::Removed,
             _ => ChangeKind::Changed,
         };
-        let diff = merge::diff(&before, &after);
+        let diffs = merge::diff_each(&before, &after).into_iter();
+        let diff = diffs.map(|diff| if full { diff } else { shortened(diff) }).collect();
         Self { id, section_type: section_type.into(), change, title, source, conflict, diff }
     }
+}
+
+/// The note starts with a backslash, as only the diff's own remarks can.
+fn shortened(diff: String) -> String {
+    if diff.len() <= FILE_DIFF_BYTES {
+        return diff;
+    }
+    let end = diff[..diff.floor_char_boundary(FILE_DIFF_BYTES)].rfind('\n').map_or(0, |at| at + 1);
+    let (shown, rest) = diff.split_at(end);
+    format!("{shown}\\ Lines left out: {}. `kbdb diff --full` shows them.\n", rest.lines().count())
 }

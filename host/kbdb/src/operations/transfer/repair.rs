@@ -5,14 +5,16 @@ use std::fs;
 use std::path::PathBuf;
 
 use kbdb_runtime::wit::transfer::{Key, Stored};
+use kbdb_runtime::wit::types::Problem;
+use kbdb_runtime::wit::upkeep as wit;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Bytes, Misplaced, RecordCopy, keys_at, read};
 use crate::environment::private_folder;
 use crate::error::Doing;
-use crate::operations::upkeep::shown_path;
-use crate::operations::{Checked, Context, Effect, Needs, Operation};
+use crate::operations::upkeep::{check_records, shown_path};
+use crate::operations::{Context, Effect, Needs, Operation};
 use crate::repository::markers;
 use crate::{Environment, Result, Scope, files};
 
@@ -22,7 +24,7 @@ use crate::{Environment, Result, Scope, files};
 pub struct Repair {
     /// Only one that matches its id is used, and only in the place of a damaged or missing record.
     pub copies: Vec<RecordCopy>,
-    /// Move the files that cannot be mended out of the database.
+    /// No more copies will come: rebuild what is derived, and move the rest out of the database.
     pub set_aside: bool,
 }
 
@@ -46,6 +48,8 @@ pub enum Mending {
     Settled,
     /// A sound copy took its place.
     Restored,
+    /// Only what can be derived was damaged.
+    Rebuilt,
     /// It lay in the wrong folder.
     Moved,
     /// It could not be mended, and left the database.
@@ -63,7 +67,10 @@ impl Operation for Repair {
         for scope in Scope::ALL {
             let _writing = context.write_to(scope)?;
             let mender = Mender { context, scope, gives_up: self.set_aside };
-            let mended = [mender.move_misplaced()?, mender.mend(&self.copies)?].concat();
+            let mut mended = [mender.move_misplaced()?, mender.mend(&self.copies)?].concat();
+            if self.set_aside {
+                mended.extend(mender.set_aside_unheld()?);
+            }
             let shown = |it: Mended| Mended { path: shown_path(context, scope, it.path), ..it };
             all.extend(mended.into_iter().map(shown));
         }
@@ -99,21 +106,27 @@ impl Mender<'_> {
 
     fn mend(&self, copies: &[RecordCopy]) -> Result<Vec<Mended>> {
         let Self { context, scope, gives_up } = *self;
-        let problems = Checked::of(context, scope)?.problems.into_iter();
-        let paths = Vec::from_iter(BTreeSet::from_iter(problems.map(|problem| problem.path)));
+        let wit::Checked { problems, unheld, .. } = check_records(context, scope)?;
+        let mut paths = BTreeSet::from_iter(problems.into_iter().map(|problem| problem.path));
+        paths.extend(self.missing_holders(unheld, copies)?);
         let mut offered: BTreeMap<&str, Vec<Vec<u8>>> = BTreeMap::new();
         copies
             .iter()
             .for_each(|it| offered.entry(&it.path).or_default().push(it.content.0.clone()));
         let (mut mended, mut puts, mut deletes) = (Vec::new(), Vec::new(), Vec::new());
-        for (key, path) in keys_at(context, scope, &paths)?.into_iter().zip(paths) {
-            let Some(key) = key else { continue };
+        for (key, path) in self.located(Vec::from_iter(paths))? {
             let damaged = read(context, scope, std::slice::from_ref(&key))?.pop().flatten();
             let sides = damaged.as_deref().map(markers::versions).unwrap_or_default();
             let copies = offered.remove(path.as_str()).unwrap_or_default();
             let found = match choose(context, &key, sides)? {
                 Some(side) => Some((side, Mending::Settled)),
                 None => choose(context, &key, copies)?.map(|copy| (copy, Mending::Restored)),
+            };
+            let found = match (found, &damaged) {
+                (None, Some(bytes)) if gives_up => {
+                    rebuild(context, &key, bytes)?.map(|bytes| (bytes, Mending::Rebuilt))
+                }
+                (found, _) => found,
             };
             let action = match found {
                 Some((bytes, action)) => {
@@ -131,6 +144,41 @@ impl Mender<'_> {
             mended.push(Mended { path, action, kept_at });
         }
         self.commit(&puts, &deletes).map(|()| mended)
+    }
+
+    /// The paths of those copies that are missing here, and name a section that nothing else does.
+    fn missing_holders(&self, unheld: Vec<Problem>, copies: &[RecordCopy]) -> Result<Vec<String>> {
+        let Self { context, scope, .. } = *self;
+        let unheld = self.located(unheld.into_iter().map(|problem| problem.path).collect())?;
+        let kbids = BTreeSet::from_iter(unheld.iter().map(|(key, _)| key.id.as_bytes()));
+        let names_one = |copy: &&RecordCopy| {
+            copy.content.0.split(|&byte| byte == b'"').any(|word| kbids.contains(word))
+        };
+        let holders = copies.iter().filter(names_one).map(|copy| copy.path.clone());
+        let (keys, paths): (Vec<_>, Vec<_>) = self.located(holders.collect())?.into_iter().unzip();
+        let present = read(context, scope, &keys)?.into_iter().zip(paths);
+        Ok(present.filter(|(bytes, _)| bytes.is_none()).map(|(_, path)| path).collect())
+    }
+
+    /// They may be all that is left of a document, and the next `gc` would remove them.
+    fn set_aside_unheld(&self) -> Result<Vec<Mended>> {
+        let Self { context, scope, .. } = *self;
+        let unheld = check_records(context, scope)?.unheld.into_iter();
+        let (mut mended, mut deletes) = (Vec::new(), Vec::new());
+        for (key, path) in self.located(unheld.map(|problem| problem.path).collect())? {
+            if let Some(bytes) = read(context, scope, std::slice::from_ref(&key))?.pop().flatten() {
+                let kept_at = Some(set_aside(context.environment, &path, &bytes)?);
+                mended.push(Mended { path, action: Mending::SetAside, kept_at });
+                deletes.push(key);
+            }
+        }
+        self.commit(&[], &deletes).map(|()| mended)
+    }
+
+    /// Those of the paths where a record could lie, with its key.
+    fn located(&self, paths: Vec<String>) -> Result<Vec<(Key, String)>> {
+        let keys = keys_at(self.context, self.scope, &paths)?.into_iter().zip(paths);
+        Ok(keys.filter_map(|(key, path)| Some((key?, path))).collect())
     }
 
     fn commit(&self, puts: &[Stored], deletes: &[Key]) -> Result<()> {
@@ -157,6 +205,12 @@ fn choose(context: &Context, key: &Key, mut copies: Vec<Vec<u8>>) -> Result<Opti
         .map(|place| place as usize)
         .filter(|&it| it < copies.len())
         .map(|it| copies.swap_remove(it)))
+}
+
+fn rebuild(context: &Context, key: &Key, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+    let (layer, damaged) =
+        (Scope::Shared.layer(), Stored { key: key.clone(), bytes: bytes.into() });
+    context.workers.call(|api, it| api.transfer.call_rebuild(it, layer, &damaged).map(Ok))
 }
 
 /// Says which of several versions of a record should stand. It stores nothing.
