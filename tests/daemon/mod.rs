@@ -3,6 +3,7 @@
 mod cache;
 mod clones;
 mod crashes;
+mod kills;
 mod lifetime;
 mod places;
 pub mod protocol;

@@ -3,12 +3,13 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::{owner, socket, stop, total, write_many};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, eventually};
 
 pub struct Client {
     stream: BufReader<UnixStream>,
@@ -17,7 +18,11 @@ pub struct Client {
 
 impl Client {
     pub fn connect(kb: &Sandbox) -> Self {
-        let stream = UnixStream::connect(socket(kb)).unwrap();
+        Self::at(&socket(kb))
+    }
+
+    pub fn at(socket: &Path) -> Self {
+        let stream = UnixStream::connect(socket).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
         let mut client = Self { stream: BufReader::new(stream), hello: Value::Null };
         client.hello = client.message().unwrap();
@@ -32,6 +37,27 @@ impl Client {
     /// Passes over notifications.
     pub fn response(&mut self) -> Value {
         std::iter::from_fn(|| self.message()).find(|it| it.get("id").is_some()).unwrap()
+    }
+
+    /// The response, or nothing if the server went away first.
+    pub fn call(&mut self, method: &str, params: Value) -> Option<Value> {
+        let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+        self.stream.get_ref().write_all(format!("{request}\n").as_bytes()).ok()?;
+        let lines = (&mut self.stream).lines().map_while(Result::ok);
+        let mut messages = lines.map_while(|line| serde_json::from_str::<Value>(&line).ok());
+        messages.find(|it| it.get("id").is_some())
+    }
+
+    /// The result of a call that must succeed.
+    #[track_caller]
+    pub fn result(&mut self, method: &str, params: Value) -> Value {
+        let mut response = self.call(method, params).unwrap();
+        assert_eq!(response.get("error"), None, "{method}");
+        response["result"].take()
+    }
+
+    pub fn pid(&self) -> u64 {
+        self.hello["params"]["pid"].as_u64().unwrap()
     }
 
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
@@ -152,4 +178,20 @@ fn long_work_reports_progress() {
     assert_eq!(first["method"], "progress");
     assert_eq!(first["params"], json!({ "done": 0, "total": 100 }));
     assert_eq!(client.response()["result"]["documents"], 100);
+}
+
+#[test]
+fn a_client_past_the_limit_is_refused_until_another_leaves() {
+    let kb = Sandbox::new();
+    let (socket, mut clients) = (socket(&kb), Vec::new());
+    // The commands before may not have been seen to leave yet.
+    eventually("512 are connected", || {
+        let more = (clients.len()..512).map(|_| Client::at(&socket));
+        clients.extend(Vec::from_iter(more.filter(|it| it.hello["method"] == "hello")));
+        clients.len() == 512
+    });
+    assert!(kb.run(&["search", "moon"]).failure("UNAVAILABLE").contains("limit of 512 clients"));
+    assert_eq!(clients[0].result("search", json!({ "query": "moon" }))["total"], 0);
+    clients.clear();
+    eventually("there is room again", || kb.run(&["search", "moon"]).code == Some(0));
 }

@@ -2,6 +2,7 @@
 
 pub mod attachments;
 mod branches;
+mod checking;
 mod damage;
 mod erasing;
 mod links;

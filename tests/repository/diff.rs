@@ -54,3 +54,14 @@ fn stored_text_stays_code_and_a_revision_is_no_option() {
         assert!(kb.run(&["diff", "--", revision]).failure("NOT_FOUND").contains(revision));
     }
 }
+
+#[test]
+fn a_long_diff_is_shortened_for_that_file_alone() {
+    let kb = repository();
+    register(&kb, "Use it.", "one more line\n".repeat(5_000).as_bytes());
+    let markdown = kb.run(&["diff", "HEAD"]).text();
+    let left_out = 5_000 - markdown.matches("+one more line\n").count();
+    assert!(markdown.len() < 20_000 && markdown.contains("+Use it."));
+    assert!(markdown.contains(&format!("\n\\ Lines left out: {left_out}.")));
+    assert_eq!(kb.run(&["diff", "HEAD", "--full"]).text().matches("+one more line").count(), 5_000);
+}

@@ -3,6 +3,7 @@
 mod archive;
 mod diff;
 mod merges;
+mod pulls;
 mod repair;
 mod setup;
 

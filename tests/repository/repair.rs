@@ -89,3 +89,15 @@ fn repair_follows_no_link_and_leaves_a_newer_format_alone() {
     kb.run(&["db", "check", "--repair"]).failure("VERSION_MISMATCH");
     assert_eq!(fs::read(config).unwrap(), b"format = 2\n");
 }
+
+#[test]
+fn a_deleted_revision_comes_back_and_a_purged_one_does_not() {
+    let kb = repository();
+    let (lost, purged) = (kb.note("Lost", "wombat"), kb.note("Purged", "quokka"));
+    kb.commit();
+    kb.json(&["unlearn", &purged, "--purge"]);
+    let revision = string(&kb.json(&["history", &lost])["revisions"][0]["revision"]);
+    fs::remove_file(kb.revision_file(&lost, &revision)).unwrap();
+    assert_eq!(repair(&kb), ["restored"]);
+    assert_eq!(kb.found("title", "wombat quokka"), ["Lost"]);
+}

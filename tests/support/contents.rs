@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kbdb::Project;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::{Sandbox, string};
 
@@ -14,6 +15,30 @@ impl Sandbox {
         let sandbox = Self::empty();
         Project::create(&sandbox.root(), &sandbox.environment()).unwrap();
         sandbox
+    }
+
+    pub fn with_each_kind_of_record() -> Self {
+        let kb = Self::bare();
+        let docid = kb.note("Gone", "an old wombat");
+        kb.json(&["unlearn", &docid]);
+        kb.write("main.rs", "fn main() {}\n");
+        kb.json(&["learn", "main.rs"]);
+        kb.write("chart.png", b"\x89PNG chart");
+        kb.json(&["revise", "main.rs", "--attach", "chart.png"]);
+        kb.pipe("Cut {{it}} é", &["skill", "learn", "--name", "sum-up", "--body", "-"]).json();
+        kb.pipe("Be brief.", &["agent", "learn", "--name", "critic", "--persona", "-"]).json();
+        kb.write("tidy/SKILL.md", "---\nname: tidy\ndescription: Sorts.\n---\nSort.\n");
+        kb.write("tidy/logo.png", b"\x89PNG\0\xff");
+        kb.json(&["skill", "register", "tidy", "--yes"]);
+        kb
+    }
+
+    /// The files of the records, by their paths in the database.
+    pub fn records(&self) -> Vec<(String, Vec<u8>)> {
+        let folder = self.root().join(".kbdb");
+        let relative = |path: PathBuf| path.strip_prefix(&folder).unwrap().display().to_string();
+        let files = files_below(&folder).into_iter().map(|(path, bytes)| (relative(path), bytes));
+        files.filter(|(path, _)| path.contains('/')).collect()
     }
 
     /// The text of a section or a document.
@@ -29,6 +54,11 @@ impl Sandbox {
     pub fn revision_file(&self, docid: &str, revision: &str) -> PathBuf {
         self.root().join(format!(".kbdb/documents/{}/{docid}-{revision}.toml", &docid[..2]))
     }
+}
+
+/// The id that these bytes have as a body, a revision or a file.
+pub fn id_of(bytes: impl AsRef<[u8]>) -> String {
+    data_encoding::BASE32_NOPAD.encode(&Sha256::digest(bytes))[..26].to_lowercase()
 }
 
 /// Checks the fields that `expected` has, and no others.

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 mod contents;
 
-pub use contents::{assert_holds, files_below, files_holding};
+pub use contents::{assert_holds, files_below, files_holding, id_of};
 
 pub const KBDB: &str = env!("CARGO_BIN_EXE_kbdb");
 
@@ -88,6 +88,16 @@ impl Sandbox {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(KBDB);
         command.args(arguments);
+        command
+    }
+
+    /// A command that the modes of files bind, even if root runs the tests.
+    pub fn command_without_privilege(&self, arguments: &[&str]) -> Command {
+        if !rustix::process::geteuid().is_root() {
+            return self.command(arguments);
+        }
+        let mut command = self.program("setpriv");
+        command.args(["--bounding-set=-dac_override", "--inh-caps=-all", KBDB]).args(arguments);
         command
     }
 

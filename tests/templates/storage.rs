@@ -2,22 +2,18 @@
 
 use std::fs;
 
-use data_encoding::{BASE32_NOPAD, HEXLOWER};
+use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
 use super::{learn, try_learn};
-use crate::support::{Sandbox, column, string};
-
-fn kbid_of(body: &str) -> String {
-    BASE32_NOPAD.encode(&Sha256::digest(body))[..26].to_lowercase()
-}
+use crate::support::{Sandbox, column, id_of, string};
 
 #[test]
 fn a_skill_is_a_toml_header_and_its_definition_in_json() {
     let kb = Sandbox::bare();
     let learned = try_learn(&kb, "sum-up", "Cut {{it}} é", &["--description", "\"A\"\n---\nB"]);
     let body = r#"{"name":"sum-up","description":"\"A\"\n---\nB","arguments":[{"name":"it"}],"body":"Cut {{it}} é"}"#;
-    let (kbid, checksum) = (kbid_of(body), HEXLOWER.encode(&Sha256::digest(body)));
+    let (kbid, checksum) = (id_of(body), HEXLOWER.encode(&Sha256::digest(body)));
     assert_eq!(learned.json()["kbid"], kbid);
 
     let time = string(&kb.json(&["index"])["items"][0]["createdAt"]);
@@ -46,7 +42,7 @@ checksum = "sha256:{checksum}"
 fn the_file_of_a_text_depends_on_its_body_alone() {
     let (kb, body) = (Sandbox::bare(), "one\n\n---\ntwo");
     kb.note("Any title", body);
-    let kbid = kbid_of(body);
+    let kbid = id_of(body);
     let expected = format!("kbid = \"{kbid}\"\ntype = \"text\"\nsize = 12\n---\n{body}");
     assert_eq!(fs::read_to_string(kb.section_file(&kbid)).unwrap(), expected);
 }
@@ -64,7 +60,7 @@ fn the_same_skill_is_stored_once_however_it_was_saved() {
 fn a_note_that_spells_out_a_skill_does_not_take_its_file() {
     let kb = Sandbox::bare();
     let body = r#"{"name":"a","description":"","arguments":[],"body":"text"}"#;
-    assert_eq!(learn(&kb, "a", "text"), kbid_of(body));
+    assert_eq!(learn(&kb, "a", "text"), id_of(body));
     let docid = kb.note("Copy", body);
     assert_eq!(kb.content(&docid), body);
     kb.json(&["unlearn", &docid, "--purge"]);

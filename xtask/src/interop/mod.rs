@@ -1,6 +1,7 @@
 //! The tests that need another language, a server, a browser or the wasm target.
 
 mod browser;
+mod format;
 mod http;
 mod languages;
 mod library;
@@ -16,6 +17,7 @@ type Suite = (&'static str, fn() -> Result<()>);
 
 #[rustfmt::skip]
 const SUITES: &[Suite] = &[
+    ("format", format::check),
     ("mcp", mcp::check),
     ("library", library::check),
     ("http", http::check),

@@ -139,3 +139,12 @@ pub fn restore(image: &Image, top: &Path) {
         }
     }
 }
+
+pub fn image_of(top: &Path) -> Image {
+    let (mut image, mut waiting) = (Image::new(), vec![top.to_owned()]);
+    while let Some(path) = waiting.pop() {
+        waiting.extend(fs::read_dir(&path).into_iter().flatten().map(|it| it.unwrap().path()));
+        image.insert(path.strip_prefix(top).unwrap().into(), fs::read(&path).ok());
+    }
+    image
+}

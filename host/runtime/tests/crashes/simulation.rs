@@ -1,10 +1,12 @@
 //! Commits seeded batches, and reopens what each crash leaves.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use fastrand::Rng;
 
+use crate::database::Database;
 use crate::disk::Image;
 use crate::instance::{Batch, Collection, Instance, Key, Lookup};
 use crate::machine::{Faults, LOSSES, Machine, Operation};
@@ -13,9 +15,9 @@ const COLLECTIONS: [Collection; 3] =
     [Collection::Sections, Collection::Revisions, Collection::Files];
 
 /// By the number of the collection, and the id.
-type Records = BTreeMap<(usize, String), Vec<u8>>;
+pub type Records = BTreeMap<(usize, String), Vec<u8>>;
 /// `None` deletes.
-type Changes = BTreeMap<(usize, String), Option<Vec<u8>>>;
+pub type Changes = BTreeMap<(usize, String), Option<Vec<u8>>>;
 
 /// Why a promise was broken.
 pub type Outcome<T> = Result<T, String>;
@@ -26,11 +28,15 @@ pub struct Counts {
     /// The different disks that those left.
     pub reopened: usize,
     pub errors: usize,
+    /// The different databases that `db check` passed.
+    pub checked: usize,
 }
 
 pub struct Simulation {
-    seed: u64,
+    pub seed: u64,
     batches: Vec<Changes>,
+    /// Present if the batches are those of a real database.
+    database: Option<Database>,
     /// What each disk held once it was reopened.
     seen: BTreeMap<Image, Records>,
     /// One in this many recoveries is itself cut at every operation.
@@ -57,7 +63,22 @@ impl Simulation {
             changes.extend(earlier.map(|(key, _)| key.clone()).zip(replacements));
             batches.push(changes);
         }
-        Self { seed, batches, seen: BTreeMap::new(), recut: 0, rng, counts: Counts::default() }
+        let (seen, counts) = Default::default();
+        Self { seed, batches, database: None, seen, recut: 0, rng, counts }
+    }
+
+    /// With the batches of real operations, so that each reopened disk must pass `db check` too.
+    pub fn of_database(seed: u64, bulk: bool) -> Self {
+        let database = Database::new();
+        Self { batches: database.batches(bulk), database: Some(database), ..Self::new(seed, &[]) }
+    }
+
+    /// A disk from each point at which a batch was in its journal.
+    pub fn disks_with_a_journal(&self) -> impl Iterator<Item = &Image> {
+        let is_full = |(path, bytes): (&PathBuf, &Option<Vec<u8>>)| {
+            path.starts_with("journal") && bytes.as_ref().is_some_and(|it| !it.is_empty())
+        };
+        self.seen.keys().filter(move |image| image.iter().any(is_full))
     }
 
     /// It cuts after each batch. Without an error, or after a failed sync, it also cuts before every
@@ -113,6 +134,10 @@ impl Simulation {
                 let mut reopened = Running::new(machine);
                 reopened.recover()?;
                 self.counts.reopened += 1;
+                if let Some(database) = &mut self.database {
+                    database.check(&reopened.machine().folder("records"))?;
+                    self.counts.checked = database.passed.len();
+                }
                 self.seen.insert(image.clone(), reopened.records()?);
                 self.reopen_all(&reopened, allowed, false)?;
             }
@@ -130,17 +155,17 @@ fn require(holds: bool, otherwise: String) -> Outcome<()> {
     if holds { Ok(()) } else { Err(otherwise) }
 }
 
-struct Running {
+pub struct Running {
     machine: Arc<Mutex<Machine>>,
     instances: Vec<Instance>,
 }
 
 impl Running {
-    fn new(machine: Machine) -> Self {
+    pub fn new(machine: Machine) -> Self {
         Self { machine: Arc::new(Mutex::new(machine)), instances: Vec::new() }
     }
 
-    fn machine(&self) -> MutexGuard<'_, Machine> {
+    pub fn machine(&self) -> MutexGuard<'_, Machine> {
         self.machine.lock().unwrap()
     }
 
@@ -164,7 +189,7 @@ impl Running {
         api.kbdb_engine_records().call_commit(store, 0, &batch).unwrap().map_err(|it| it.message)
     }
 
-    fn recover(&mut self) -> Outcome<()> {
+    pub fn recover(&mut self) -> Outcome<()> {
         self.instances.clear();
         let Instance { store, api } = self.instance(0);
         api.kbdb_engine_recovery().call_recover(store).unwrap().map_err(|error| error.message)

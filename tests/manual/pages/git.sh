@@ -1,0 +1,3 @@
+git remote add origin .
+git fetch --quiet origin
+kbdb learn notes.md

@@ -1,0 +1,2 @@
+mkdir -p skills/tidy
+printf -- '---\nname: tidy\ndescription: Sorts imports.\n---\nGo.\n' > skills/tidy/SKILL.md
