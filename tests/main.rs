@@ -22,6 +22,7 @@ mod search;
 mod setup;
 mod sharing;
 mod skills;
+mod storage;
 mod templates;
 mod terminal;
 mod web;

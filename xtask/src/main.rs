@@ -6,6 +6,7 @@ mod dist;
 #[path = "../../host/runtime/fingerprint.rs"]
 mod fingerprint;
 mod interop;
+mod plugins;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -43,6 +44,8 @@ enum Task {
         #[arg(long)]
         binary: Option<PathBuf>,
     },
+    /// Build the plugins in plugins/, so that each folder is ready to install
+    Plugins,
     /// Measure how well kbdb routes and searches, on labelled data
     #[command(disable_help_flag = true)]
     Eval {
@@ -69,6 +72,7 @@ fn main() -> Result<()> {
         Task::Interop { suites } => interop::check(&suites),
         Task::Dist { binary } => dist::package(binary).map(|it| println!("{}", it.display())),
         Task::TryInstalls { binary } => dist::try_installs(binary),
+        Task::Plugins => plugins::build(),
         Task::Components => components::build(fingerprint::BUILT),
         Task::Bundle { check: false } => components::build(fingerprint::BUNDLE),
         Task::Bundle { check: true } => components::check_bundle(),

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use toml_edit::{DocumentMut, Item};
 
 use crate::files::{self, Selection};
+use crate::stores::Store;
 use crate::{Code, Error, Project, Result};
 
 /// The format of the databases that this kbdb reads and writes.
@@ -25,6 +26,8 @@ pub(crate) struct Config {
     pub seeded: Vec<String>,
     pub follow: Vec<FollowedPath>,
     pub search: SearchSettings,
+    /// Absent if the records are the files beside it.
+    pub storage: Option<Store>,
     path: PathBuf,
     /// Keeps comments, and the keys of later versions.
     document: DocumentMut,
@@ -38,6 +41,7 @@ struct Fields {
     follow: Vec<FollowedPath>,
     #[serde(default)]
     search: SearchSettings,
+    storage: Option<Store>,
 }
 
 /// A folder or file that is searched where it is.
@@ -96,13 +100,27 @@ impl Config {
             text.parse::<DocumentMut>().map_err(|it| invalid(it.message(), it.span()))?;
         let format = document.get("format").and_then(Item::as_integer);
         check_format(format.ok_or_else(|| damaged("it needs `format = NUMBER`".into()))?)?;
-        let Fields { seeded, follow, search } = toml_edit::de::from_str(text)
+        let Fields { seeded, follow, search, storage } = toml_edit::de::from_str(text)
             .map_err(|it: toml_edit::de::Error| invalid(it.message(), it.span()))?;
         if let Some(FollowedPath { path, .. }) = follow.iter().find(|it| !stays_inside(&it.path)) {
             return Err(damaged(format!("the followed path {path:?} leaves the project")));
         }
         search.check().map_err(damaged)?;
-        Ok(Self { seeded, follow, search, path, document })
+        if storage.as_ref().is_some_and(|store| !store.is_well_formed()) {
+            return Err(damaged("`storage` has no valid format and id".into()));
+        }
+        Ok(Self { seeded, follow, search, storage, path, document })
+    }
+
+    pub fn with_storage(mut self, storage: Option<Store>) -> Self {
+        match &storage {
+            Some(store) => {
+                let table = toml_edit::ser::to_document(store).expect("strings serialise");
+                self.document["storage"] = toml_edit::value(table.into_table().into_inline_table());
+            }
+            None => drop(self.document.remove("storage")),
+        }
+        Self { storage, ..self }
     }
 
     /// As it was read.

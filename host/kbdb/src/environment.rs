@@ -79,7 +79,16 @@ impl Environment {
         Limits { memory_bytes: self.memory_mib.saturating_mul(1 << 20), time: BUILT_IN_TIME }
     }
 
-    pub(crate) fn loader(&self) -> Result<Loader> {
+    /// For a database that is not the project's, whose records must not move into its storage.
+    pub(crate) fn for_others(&self) -> Self {
+        let mut environment = self.clone();
+        environment.components.storage = None;
+        environment
+    }
+
+    /// Compiles components, and keeps their machine code in the cache.
+    #[doc(hidden)]
+    pub fn loader(&self) -> Result<Loader> {
         Ok(Loader::new(&private_folder(&self.cache.join("components"))?)?)
     }
 

@@ -54,3 +54,4 @@ pub use owner::run_daemon;
 pub use project::Project;
 pub use scope::Scope;
 pub use since::parse_since;
+pub use stores::{Moved, is_storage_format};

@@ -8,6 +8,7 @@ use crate::files::{self, Change, Tree, Watcher};
 use crate::operations::{Followed, ListFollowed, Refresh};
 use crate::scope::ScopePaths;
 use crate::skills::{approvals, folder};
+use crate::stores::Store;
 use crate::{Database, Result, Scope, usage};
 
 /// How often a change is assumed where the kernel gives no events.
@@ -25,6 +26,8 @@ pub struct Lookout {
 struct Watch {
     watcher: Watcher,
     since: Instant,
+    /// The project's records are in a store that no file event speaks for.
+    is_swapped: bool,
     /// The `.kbdb` folder.
     database: PathBuf,
     /// Each scope's records, and the user's own settings for it.
@@ -90,6 +93,7 @@ impl Watch {
         Ok(Self {
             watcher,
             since: Instant::now(),
+            is_swapped: Store::of(project)?.is_some(),
             database: project.folder().to_owned(),
             folders,
             trees,
@@ -99,6 +103,7 @@ impl Watch {
 
     fn look(&mut self) -> Sighting {
         match self.watcher.drain() {
+            _ if self.is_swapped && self.since.elapsed() >= BLIND_INTERVAL => Sighting::Layout,
             Some(changes) => {
                 changes.iter().map(|change| self.judge(change)).max().unwrap_or(Sighting::Nothing)
             }

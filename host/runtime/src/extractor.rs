@@ -71,6 +71,15 @@ impl Extractor {
         })
     }
 
+    /// Each file is a name and its bytes. The answers are as the component gave them, however many.
+    pub fn extract_all(
+        &self,
+        files: &[(&str, &[u8])],
+    ) -> Result<Vec<Result<Extracted, Error>>, Fault> {
+        let files = Vec::from_iter(files.iter().map(|&(name, bytes)| File { name, bytes }));
+        self.call("extract", (&files[..],), |(answers,)| Ok(answers))
+    }
+
     fn call<Params, Results, T>(
         &self,
         function: &str,

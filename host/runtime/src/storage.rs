@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use wasmtime::StoreContextMut;
+use wasmtime::component::Lift;
 
 use crate::forward::{self, forwarded};
 use crate::loader::Program;
@@ -71,9 +72,19 @@ impl Storage {
 
     /// Finishes what a crash interrupted.
     pub fn recover(&mut self) -> Result<Answer<()>, Fault> {
-        let recover = forward::export(&mut self.store, &self.instance, ("recovery", "recover"));
-        let recover = recover.map_err(Fault::unfit(self.store.data().name()))?;
-        sandbox::call(&mut self.store, |store| recover.call(store, ())).map(|(answer,)| answer)
+        self.ask(("recovery", "recover"))
+    }
+
+    /// The name of the way it keeps records.
+    pub fn format(&mut self) -> Result<String, Fault> {
+        self.ask(("identity", "format"))
+    }
+
+    /// Calls a function that the worker does not import.
+    fn ask<T: Lift + 'static>(&mut self, path: (&str, &str)) -> Result<T, Fault> {
+        let function = forward::export(&mut self.store, &self.instance, path);
+        let function = function.map_err(Fault::unfit(self.store.data().name()))?;
+        sandbox::call(&mut self.store, |store| function.call(store, ())).map(|(answer,)| answer)
     }
 
     pub(crate) fn load(loader: &Loader, part: &Part) -> Result<Program<Folders>, Fault> {
@@ -121,7 +132,7 @@ impl Storages {
         Ok(built_in.and(self.swapped.as_mut().map_or(Ok(Ok(())), Storage::recover)?))
     }
 
-    fn of(&mut self, layer: Layer) -> &mut Storage {
+    pub fn of(&mut self, layer: Layer) -> &mut Storage {
         let has_it = |it: &&mut Storage| it.store.data().granted.of_layer(layer).is_some();
         self.swapped.as_mut().filter(has_it).unwrap_or(&mut self.built_in)
     }

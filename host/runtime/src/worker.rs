@@ -121,6 +121,11 @@ impl Runtime {
         &self.signature
     }
 
+    /// The folders of the swapped storage, if there is one.
+    pub fn swapped_folders(&self) -> Option<&Folders> {
+        self.swapped.as_ref().map(|(_, folders)| folders)
+    }
+
     /// No other running worker of the same database may have this `number`.
     pub fn worker(
         &self,
@@ -179,6 +184,11 @@ impl Worker {
     /// Has the storage finish what a crash interrupted.
     pub fn recover(&mut self) -> Result<Result<(), types::Error>, Fault> {
         self.store.data_mut().granted.storages.recover()
+    }
+
+    /// The storage that holds a layer's records.
+    pub fn storage(&mut self, layer: types::Layer) -> &mut Storage {
+        self.store.data_mut().granted.storages.of(layer)
     }
 
     /// Calls the analyser.

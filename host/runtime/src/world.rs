@@ -26,7 +26,7 @@ impl World {
     /// The interfaces that tell it from the others. Linking checks the rest.
     fn exports(self) -> &'static [&'static str] {
         match self {
-            Self::Storage => &["records", "recovery"],
+            Self::Storage => &["records", "recovery", "identity"],
             Self::Analyser => &["analysis"],
             Self::Worker => &["indexing"],
             Self::Extractor => &["extraction"],

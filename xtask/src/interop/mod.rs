@@ -7,6 +7,7 @@ mod languages;
 mod library;
 mod mcp;
 mod scratch;
+mod storage;
 
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
@@ -22,6 +23,7 @@ const SUITES: &[Suite] = &[
     ("library", library::check),
     ("http", http::check),
     ("browser", browser::check),
+    ("storage", storage::check),
 ];
 
 pub fn suite_names() -> PossibleValuesParser {

@@ -9,6 +9,7 @@ use kbdb::operations::{SwapComponent, Swapped};
 use kbdb::{Code, Environment, Error, Result, plugins};
 use serde_json::json;
 
+use super::conformance::CheckArguments;
 use super::skill::Yes;
 use super::terms::TermsArguments;
 use crate::app::App;
@@ -18,6 +19,8 @@ use crate::page::{FAINT, PLAIN, Page, STRONG, flag};
 pub enum ComponentCommand {
     /// Show what plays each role and reads each format, and what it may reach
     List,
+    /// Run the contract of its role against a component, and fail if it breaks a rule
+    Check(CheckArguments),
     /// Give a role to another component, for you and this database
     Use {
         #[arg(value_parser = role())]
@@ -57,21 +60,14 @@ impl ComponentCommand {
                 let all = components::list(app.project().ok().as_ref(), &environment)?;
                 app.output.show(&all, |page, all| all.iter().for_each(|it| describe(page, it)))
             }
+            Self::Check(arguments) => arguments.run(app, &environment),
             Self::Use { role, given, terms, yes } => {
                 let project = app.database()?.project();
                 let mut offer = Offer::find(&given, Kind::Role(role), &environment)?;
                 let earlier = components::chosen(role, project, &environment)?;
                 let is_upgrade = |it: &Offer| it.plugin.is_some() && it.plugin == offer.plugin;
                 earlier.filter(is_upgrade).inspect(|earlier| offer.inherit(earlier));
-                // What the user types is granted by typing it.
-                let has_requests = offer.terms.asks_for_anything();
-                terms.apply(&mut offer)?;
-                offer.grants(&environment)?;
-                if has_requests {
-                    let asked = offer.describe(&environment);
-                    let outline = format!("{} {}", asked.name, asked.terms().join(", "));
-                    yes.require(&asked.to_string(), &outline)?;
-                }
+                grant(&mut offer, terms, &yes, &environment)?;
                 app.show(&SwapComponent::to(role, offer), swapped)
             }
             Self::Set { name, terms } => set(app, &name, terms, &environment),
@@ -79,6 +75,25 @@ impl ComponentCommand {
             Self::Wit => app.output.show_text(&json!({ "wit": components::WIT }), components::WIT),
         }
     }
+}
+
+/// Adds the terms that were typed, and asks about those of the manifest.
+pub fn grant(
+    offer: &mut Offer,
+    terms: TermsArguments,
+    yes: &Yes,
+    environment: &Environment,
+) -> Result<()> {
+    // What the user types is granted by typing it.
+    let has_requests = offer.terms.asks_for_anything();
+    terms.apply(offer)?;
+    offer.grants(environment)?;
+    if has_requests {
+        let asked = offer.describe(environment);
+        let outline = format!("{} {}", asked.name, asked.terms().join(", "));
+        yes.require(&asked.to_string(), &outline)?;
+    }
+    Ok(())
 }
 
 fn set(app: &App, name: &str, terms: TermsArguments, environment: &Environment) -> Result<()> {

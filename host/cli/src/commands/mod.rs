@@ -2,6 +2,7 @@
 
 mod agent;
 mod component;
+mod conformance;
 mod db;
 mod documents;
 mod file;

@@ -21,6 +21,7 @@ mod workers;
 
 pub use context::{Closed, Context};
 pub use session::Session;
+pub use workers::Workers;
 
 use std::sync::Arc;
 
@@ -35,10 +36,12 @@ use crate::project::Identity;
 use crate::{Code, Environment, Project, Result, access, components, usage};
 use chores::Chores;
 use extracts::Extracts;
-use workers::{Remedy, Workers};
+use workers::Remedy;
 
 /// How often an operation runs, if a new session may cure its failure.
 const ATTEMPTS: u32 = 3;
+/// How often a write runs, if other machines keep changing the same document first.
+const RACES: u32 = 30;
 
 pub struct Engine {
     project: Project,
@@ -131,6 +134,13 @@ impl Engine {
                     if is_curable(error.code)
                         && session.workers.remedy().is_some()
                         && attempts < ATTEMPTS =>
+                {
+                    attempts += 1;
+                }
+                Err(error)
+                    if session.workers.have_lost_race()
+                        && error.code == Code::Conflict
+                        && attempts < RACES =>
                 {
                     attempts += 1;
                 }

@@ -1,7 +1,8 @@
-//! Notices changes to the records, whether kbdb or git made them, and has the worker index them.
+//! Notices changes to the records, whether kbdb, git or another machine made them, and has the worker index them.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use kbdb_runtime::wit::types::Layer;
 
@@ -13,17 +14,26 @@ use crate::{Result, config, outside};
 const DEPTH: usize = 2;
 /// What a stored document is taken to weigh, to size batches.
 const DOCUMENT_BYTES: u64 = 8 << 10;
+/// Most polls find nothing, and a changed skill does not show here. So they call for chores this often.
+const POLLED_CHORES: Duration = Duration::from_secs(1);
 
 pub struct Records {
     layer: Layer,
     folder: PathBuf,
     /// The paths that changed since the last refresh, down to their shard. Absent if unknown.
     touched: Option<BTreeSet<String>>,
+    /// The records are not these files, so their storage is asked before every request.
+    pub is_polled: bool,
+    /// The documents that a poll found during a bulk learn. No later one reports them again.
+    revisit: BTreeSet<String>,
+    /// When a refresh last called for chores.
+    worked_at: Instant,
 }
 
 impl Records {
-    pub fn new(layer: Layer, folder: PathBuf) -> Self {
-        Self { layer, folder, touched: None }
+    pub fn new(layer: Layer, folder: PathBuf, is_polled: bool) -> Self {
+        let (revisit, worked_at) = (BTreeSet::new(), Instant::now());
+        Self { layer, folder, touched: None, is_polled, revisit, worked_at }
     }
 
     pub fn note(&mut self, changes: Option<&BTreeSet<Change>>, watcher: &mut Watcher) {
@@ -65,16 +75,25 @@ impl Records {
 
     pub fn refresh(&mut self, context: &Context) -> Result<()> {
         let (workers, layer) = (context.workers, self.layer);
-        let touched = self.touched.clone().map(Vec::from_iter);
-        let stale = workers
+        let touched = self.touched.clone().filter(|_| !self.is_polled).map(Vec::from_iter);
+        let mut stale = workers
             .change(|api, it| api.indexing.call_begin_refresh(it, layer, touched.as_deref()))?;
+        if !context.session.is_learning() && !self.revisit.is_empty() {
+            stale = Vec::from_iter(&self.revisit | &BTreeSet::from_iter(stale));
+        }
         let load = |docids: &[String]| culprits::load(context, layer, docids);
         ingest::spread(context, &stale, |_| DOCUMENT_BYTES, load)?;
         workers.change(|api, store| api.indexing.call_finish_refresh(store, layer))?;
-        workers.note_work();
+        if !self.is_polled || self.worked_at.elapsed() > POLLED_CHORES {
+            self.worked_at = Instant::now();
+            workers.note_work();
+        }
         // A bulk learn may yet index an older state of a document, so all is compared again after it.
         if !context.session.is_learning() {
             self.touched = Some(BTreeSet::new());
+            self.revisit.clear();
+        } else if self.is_polled {
+            self.revisit.extend(stale);
         }
         Ok(())
     }

@@ -41,7 +41,8 @@ impl Session {
         let sources = Mutex::new(Sources::new(|scope: Scope| {
             // Events name a folder by the path that it was last watched under.
             let folder = ScopePaths::new(scope, project, environment).records;
-            Records::new(scope.layer(), files::resolve(&folder).unwrap_or(folder))
+            let folder = files::resolve(&folder).unwrap_or(folder);
+            Records::new(scope.layer(), folder, workers.is_swapped(scope))
         }));
         let (preferences, planting, guests, scrubbed, git_index, merging) = Default::default();
         Self {
@@ -61,6 +62,7 @@ impl Session {
     pub fn prepare(&self, context: &Context, needs: Needs, writes: bool) -> Result<()> {
         if writes || matches!(needs, Needs::Nothing | Needs::StillRecords) {
             self.workers.require_in_place()?;
+            self.workers.require_same_store(context.project)?;
         }
         if writes {
             self.workers.require_recovered()?;

@@ -59,9 +59,10 @@ impl Sources {
         let is_quiet = changes.is_some_and(|changes| changes.is_empty());
         if !(std::mem::take(&mut self.is_settled) && is_quiet) {
             context.workers.require_in_place()?;
+            context.workers.require_same_store(context.project)?;
         }
         for sources in &mut self.scopes {
-            if with_records && sources.records.are_behind() {
+            if sources.records.is_polled || with_records && sources.records.are_behind() {
                 if sources.records.watch_and_check_settings(&mut self.watcher) {
                     context.require_current_analyser()?;
                     sources.configure(context)?;

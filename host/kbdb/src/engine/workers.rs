@@ -16,6 +16,7 @@ use crate::operations::Summary;
 use crate::plugins::Installed;
 use crate::project::Identity;
 use crate::scope::ScopePaths;
+use crate::stores::Store;
 use crate::{Code, Environment, Error, Project, Result, Scope, files};
 
 /// What a function of the worker answers.
@@ -51,6 +52,9 @@ pub struct Workers {
     worked: AtomicBool,
     /// Why an interrupted write could not be finished. Reading goes on, and writing does not.
     unrecovered: Option<Error>,
+    /// Where the project's records are, unless they are files.
+    store: Option<Store>,
+    lost_race: AtomicBool,
 }
 
 struct Pool {
@@ -95,16 +99,12 @@ impl Workers {
     ) -> Result<Self> {
         let have_plugins_changed = Box::new(Installed::change_check(environment));
         let paths = |scope| ScopePaths::new(scope, project, environment);
-        paths(Scope::Mine).create()?;
-        let folders = Folders {
-            records: Scope::ALL.map(|scope| (scope.layer(), paths(scope).records)).into(),
-            journal: match hosts {
-                Some(hosts) => hosts.folders.journal.clone(),
-                None => private_folder(&project.state_folder(environment).join("journal"))?,
-            },
-            cache: project.index_folder(environment)?,
-        };
-        let records = folders.records.iter().map(|(_, folder)| folder);
+        let mut folders = Self::folders(project, environment)?;
+        if let Some(hosts) = hosts {
+            folders.journal = hosts.folders.journal.clone();
+        }
+        let swapped = runtime.swapped_folders().into_iter().flat_map(|it| &it.records);
+        let records = folders.records.iter().chain(swapped).map(|(_, folder)| folder);
         let all =
             records.chain([&folders.journal, &folders.cache]).filter_map(|it| files::resolve(it));
         let opened = all.map(|folder| (folder.clone(), Identity::of_folder(&folder))).collect();
@@ -122,6 +122,7 @@ impl Workers {
                 owner.recover()?.err().map(Error::from)
             }
         };
+        let store = Store::served_by(owner.storage(Scope::Shared.layer()), project)?;
         let signature = super::analysis::signature(runtime.signature(), &search);
         owner.call(|api, store| api.indexing.call_open(store, &signature))??;
         if remedy == Remedy::Rebuild {
@@ -140,7 +141,40 @@ impl Workers {
             // The last owner may have left merges undone.
             worked: AtomicBool::new(true),
             unrecovered,
+            store,
+            lost_race: AtomicBool::default(),
         })
+    }
+
+    /// Those of the built-in storage.
+    pub fn folders(project: &Project, environment: &Environment) -> Result<Folders> {
+        let paths = |scope| ScopePaths::new(scope, project, environment);
+        paths(Scope::Mine).create()?;
+        Ok(Folders {
+            records: Scope::ALL.map(|scope| (scope.layer(), paths(scope).records)).into(),
+            journal: private_folder(&project.state_folder(environment).join("journal"))?,
+            cache: project.index_folder(environment)?,
+        })
+    }
+
+    /// Whether a scope's records are in a store that no file event speaks for.
+    pub fn is_swapped(&self, scope: Scope) -> bool {
+        scope == Scope::Shared && self.store.is_some()
+    }
+
+    /// A pull can move the team to another store, and the one that is open then reaches nobody.
+    pub fn require_same_store(&self, project: &Project) -> Result<()> {
+        // A config that cannot be read is reported where it is needed, and can be repaired.
+        if Store::of(project).is_ok_and(|named| named != self.store) {
+            self.prescribe(Remedy::Restart);
+            return Err(Error::new(Code::Unavailable, "the records have moved to another store"));
+        }
+        Ok(())
+    }
+
+    /// Whether another machine may have written first, since this was last asked. Nothing was stored.
+    pub fn have_lost_race(&self) -> bool {
+        self.lost_race.swap(false, Ordering::Relaxed) && self.store.is_some()
     }
 
     pub fn remedy(&self) -> Option<Remedy> {
@@ -261,6 +295,9 @@ impl Workers {
                 self.prescribe(Remedy::Rebuild)
             }
             Ok(Err(error)) if error.code == ErrorCode::Io => self.prescribe(Remedy::Restart),
+            Ok(Err(error)) if error.code == ErrorCode::Conflict => {
+                self.lost_race.store(true, Ordering::Relaxed)
+            }
             Err(_) => self.prescribe(Remedy::Restart),
             Ok(_) => {}
         }

@@ -1,5 +1,6 @@
 //! Inspecting and tidying a database.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use kbdb_runtime::wit::upkeep as wit;
@@ -139,7 +140,16 @@ impl Checked {
 /// On an instance of the pool, so that searches go on.
 pub(super) fn check_records(context: &Context, scope: Scope) -> Result<wit::Checked> {
     let workers = context.workers;
-    workers.judge(workers.job(|api, store| api.upkeep.call_check(store, scope.layer())))
+    let check = || workers.judge(workers.job(|api, it| api.upkeep.call_check(it, scope.layer())));
+    let mut checked = check()?;
+    // What another machine writes meanwhile is seen in part, but the same record is not so twice.
+    if workers.is_swapped(scope) && !(checked.problems.is_empty() && checked.unheld.is_empty()) {
+        let wit::Checked { problems, unheld, .. } = std::mem::replace(&mut checked, check()?);
+        let earlier = BTreeSet::from_iter(problems.into_iter().chain(unheld).map(|it| it.path));
+        checked.problems.retain(|problem| earlier.contains(&problem.path));
+        checked.unheld.retain(|problem| earlier.contains(&problem.path));
+    }
+    Ok(checked)
 }
 
 /// A path in the personal database is given whole.

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{ask, objects, require_repository};
 use crate::operations::{ChangeKind, Compare, Difference, SectionType};
 use crate::skills::{File, merge};
+use crate::stores::Store;
 use crate::{Code, Database, Error, Result, config, files};
 
 /// It displays as Markdown.
@@ -25,6 +26,11 @@ pub struct Diff {
 pub fn diff(database: &Database, revision: &str, full: bool) -> Result<Diff> {
     let folder = database.project().folder();
     require_repository(folder)?;
+    if let Some(Store { format, .. }) = Store::of(database.project())? {
+        let message =
+            format!("the records are in the storage {format}, so git cannot compare them");
+        return Err(Error::invalid(message).hint("`kbdb index --since 7d` lists what is new"));
+    }
     let base =
         ask(folder, &["merge-base", "--end-of-options", revision, "HEAD"]).map_err(|error| {
             let message =

@@ -150,7 +150,7 @@ impl Commons {
 
     /// Nobody else can open a Commons at a path meanwhile, so it is never kept for long.
     pub(super) fn database(&self) -> Result<Database> {
-        Ok(Database::in_process(self.project()?, self.environment.clone()))
+        Ok(Database::in_process(self.project()?, self.environment.for_others()))
     }
 
     pub(super) fn project(&self) -> Result<Project> {

@@ -82,7 +82,7 @@ impl Commons {
                 let scratch = tempfile::tempdir()?;
                 let empty = Project::create(scratch.path(), &self.environment)?;
                 let state = empty.state_folder(&self.environment);
-                let proposal = rehearse(Database::in_process(empty, self.environment.clone()));
+                let proposal = rehearse(Database::in_process(empty, self.environment.for_others()));
                 let _ = fs::remove_dir_all(state);
                 Ok((proposal?, None))
             }

@@ -90,7 +90,7 @@ impl Operation for Export {
             require_within_limit(json.len())?;
             writeln!(writer, "{json}").doing("write", to)
         };
-        write(&Line::Kbdb { config: config_text(context, scope)? })?;
+        write(&Line::Kbdb { config: context.config(scope)?.with_storage(None).into_text() })?;
         let units = context.workers.job(|api, it| api.transfer.call_units(it, writing.layer));
         for keys in context.workers.judge(units)? {
             let records = read(context, scope, &keys)?.into_iter().zip(keys);
@@ -150,8 +150,11 @@ impl Operation for Import {
         };
         let layer = scope.layer();
         let _writing = context.write_to(scope)?;
-        let ours = config_text(context, scope)?;
-        let merged = config::merge(&format!("format = {FORMAT}\n"), &ours, &config)
+        let ours = context.config(scope)?.into_text();
+        // Where the records are is no part of what they say.
+        let theirs = Config::parse(&config, config::FILE.into()).map(|it| it.with_storage(None));
+        let merged = theirs
+            .and_then(|it| config::merge(&format!("format = {FORMAT}\n"), &ours, &it.into_text()))
             .map_err(|error| Error { hint: None, ..error.at(path) })?;
         let skills = trust_skills || scope == Scope::Mine || !context.preferences()?.trusted;
         let (mut imported, mut batch, mut ended) = (Imported::default(), Vec::new(), false);
@@ -242,8 +245,4 @@ fn require_within_limit(line: usize) -> Result<()> {
         return Err(Error::new(Code::LimitExceeded, message));
     }
     Ok(())
-}
-
-fn config_text(context: &Context, scope: Scope) -> Result<String> {
-    context.config(scope).map(Config::into_text)
 }
