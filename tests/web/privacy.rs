@@ -56,6 +56,8 @@ fn no_answer_to_a_guest_holds_what_is_personal_or_a_local_path() {
         ("db.status", json!({})),
         ("skill.list", json!({})),
         ("skill.survey", json!({})),
+        ("browse", json!({})),
+        ("skill.browse", json!({})),
         ("skill.advertise", json!({})),
         ("skill.route", json!({ "task": "deploy" })),
         ("skill.get", json!({ "skill": "release" })),

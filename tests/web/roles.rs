@@ -20,7 +20,9 @@ const ROUTES: [(&str, &str); 4] = [
          skill.read skill.render agent.list agent.get prompt.list prompt.render a2a.card \
          a2a.card.old a2a.call agent.skills agent.skill agent.documentation agent.file \
          agent.negotiation knowledge.index knowledge.get knowledge.file document.read \
-         document.file skill.outline skill.require.enabled skill.require.offered db.refresh",
+         document.file skill.outline skill.require.enabled skill.require.offered db.refresh \
+         browse document.inspect recall.preview skill.browse skill.inspect skill.sketch \
+         skill.mentions",
     ),
     (
         "member",
@@ -30,12 +32,12 @@ const ROUTES: [(&str, &str); 4] = [
     (
         "admin",
         "skill.learn skill.delete skill.propose.deletion skill.pending skill.approve skill.reject \
-         agent.learn agent.delete gc",
+         agent.learn agent.delete gc skill.propose.text",
     ),
     (
         "owner",
         "promote skill.index skill.enable skill.propose.promotion skill.approve.versions \
-         skill.trust db.seed db.check db.rebuild db.compact",
+         skill.trust db.seed db.check db.rebuild db.compact db.migrate",
     ),
 ];
 

@@ -164,12 +164,12 @@ pub(super) fn shown_path(context: &Context, scope: Scope, path: String) -> Strin
 
 /// Brings both scopes to the format that this kbdb writes. Format 1 is the first, so it changes
 /// nothing, and fails for any other.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Migrate {}
 
 /// What [`Migrate`] did.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Migrated {
     /// The format that the database has now.
     pub format: i64,

@@ -98,16 +98,15 @@ impl Tool for Revise {
 
     fn call(self, database: &Database) -> Result<impl Into<Reply>> {
         let Self { id, expect, text, append, title, tags, restore } = self;
-        let only_appends = append && title.is_none() && tags.is_none();
-        if expect.is_none() && !only_appends {
+        let (id, unchanged) = (source(database, id), operations::Revise::default());
+        let revise =
+            operations::Revise { id, expect, text, append, title, tags, restore, ..unchanged };
+        if revise.expect.is_none() && !revise.only_appends() {
             return Err(Error::invalid("missing field `expect`, which guards others' changes")
                 .hint(
                     "`recall` the docid, and pass its `revision`; `history` has a deleted one's",
                 ));
         }
-        let (id, unchanged) = (source(database, id), operations::Revise::default());
-        let revise =
-            operations::Revise { id, expect, text, append, title, tags, restore, ..unchanged };
         database.run(&revise)
     }
 }
