@@ -32,7 +32,7 @@ const ROUTES: [(&str, &str); 4] = [
     (
         "admin",
         "skill.learn skill.delete skill.propose.deletion skill.pending skill.approve skill.reject \
-         agent.learn agent.delete gc skill.propose.text",
+         agent.learn agent.delete gc skill.propose.text skill.pending.browse",
     ),
     (
         "owner",

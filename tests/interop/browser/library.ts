@@ -77,8 +77,8 @@ export async function addAnImageAndCompleteIt({ page, url, expectRefusal }: Sess
   await open(page, "Add knowledge");
   const choose = (name: string, mimeType: string, buffer: Buffer) =>
     field(page, "file").setInputFiles({ name, mimeType, buffer });
-  await choose("broken.pdf", "application/pdf", Buffer.alloc(64));
-  await sees(page, "[role=alert]", "broken.pdf");
+  await choose("broken.txt", "text/plain", Buffer.alloc(64));
+  await sees(page, "[role=alert]", "broken.txt");
   expectRefusal(400);
   await choose("harbour-map.png", "image/png", Buffer.from(PIXEL, "base64"));
   await page.locator("article img[src^='data:image/png']").waitFor();

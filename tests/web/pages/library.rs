@@ -42,7 +42,16 @@ fn the_cards_follow_every_change() {
     let served = Served::start(&sandbox);
     let people = ["owner", "reader"].map(|role| Person::new(&served, role));
     let shows = |titles: &[&str]| {
-        people.iter().for_each(|it| assert_eq!(cards(&it.page("library?order=name")), titles));
+        for person in &people {
+            let list = person.page("library?order=name");
+            assert_eq!(cards(&list), titles);
+            for (title, path) in titles.iter().zip(between(&list, "class=\"cover\" href=\"", "\""))
+            {
+                let entry =
+                    between(&person.page(&format!("{path}/agent")), "<pre", "</pre>").remove(0);
+                assert!(entry.contains(&format!("\"title\": \"{title}\"")), "{entry}");
+            }
+        }
     };
     shows(&[]);
     sandbox.json(&["follow", "docs"]);

@@ -88,6 +88,7 @@ impl Role {
             | ProposeSkillText::METHOD
             | ProposeDeletion::METHOD
             | ListPending::METHOD
+            | BrowsePending::METHOD
             | Approve::METHOD
             | Reject::METHOD
             | LearnAgent::METHOD

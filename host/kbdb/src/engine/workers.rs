@@ -44,8 +44,8 @@ pub struct Workers {
     have_plugins_changed: Box<dyn Fn() -> bool + Send + Sync>,
     /// Absent after a trap.
     owner: Mutex<Option<Worker>>,
-    /// What the index lists, from when that is first asked for until it changes.
-    listing: Mutex<Option<Arc<[Summary]>>>,
+    /// What the index lists, shortened and whole, from when that is first asked for until it changes.
+    listings: Mutex<[Option<Arc<[Summary]>>; 2]>,
     pool: Mutex<Pool>,
     /// Shared with the guests' workers.
     remedy: Arc<Mutex<Option<Remedy>>>,
@@ -135,7 +135,7 @@ impl Workers {
             opened,
             have_plugins_changed,
             owner: Mutex::new(Some(owner)),
-            listing: Mutex::default(),
+            listings: Mutex::default(),
             pool: Mutex::new(Pool { free: Vec::new(), seats }),
             remedy: hosts.map(|hosts| hosts.remedy.clone()).unwrap_or_default(),
             // The last owner may have left merges undone.
@@ -222,20 +222,20 @@ impl Workers {
         call: impl FnOnce(&Exports, &mut WorkerStore) -> CallResult<Answer<T>>,
     ) -> Result<T> {
         self.turn(|turn| {
-            *self.listing.lock() = None;
+            *self.listings.lock() = [None, None];
             turn.call(call)
         })
     }
 
     /// Every document, skill and agent, newest first. Reading them all holds up searches, so it is
     /// done once for each state of the index.
-    pub fn listing(&self) -> Result<Arc<[Summary]>> {
+    pub fn listing(&self, whole: bool) -> Result<Arc<[Summary]>> {
         self.turn(|turn| {
-            let mut kept = self.listing.lock();
-            if let Some(listing) = &*kept {
+            let kept = &mut self.listings.lock()[usize::from(whole)];
+            if let Some(listing) = kept {
                 return Ok(listing.clone());
             }
-            let all = turn.call(|api, it| api.recall.call_browse(it, None, false, true, None))?;
+            let all = turn.call(|api, it| api.recall.call_browse(it, None, false, whole, None))?;
             Ok(kept.insert(all.items.into_iter().map(Summary::from).collect()).clone())
         })
     }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Context, Document, Effect, Index, Kind, Operation, ReadDocument, Recall, Recollection, Section,
+    Context, Document, Effect, Kind, Operation, ReadDocument, Recall, Recollection, Section,
     SectionType, Summary, Use, is_default,
 };
 use crate::Result;
@@ -92,7 +92,7 @@ impl Operation for Browse {
     type Output = Shelf;
 
     fn run(&self, context: &Context) -> Result<Shelf> {
-        let everything = context.workers.listing()?;
+        let everything = context.workers.listing(true)?;
         let mut documents: Vec<_> = everything.iter().filter(|it| it.is_document()).collect();
         let (all, tag) = (documents.len() as u32, self.tag.as_deref().map(str::to_lowercase));
         let has_tag = |it: &Summary, tag: &str| it.tags.iter().any(|it| it.to_lowercase() == tag);
@@ -258,10 +258,7 @@ impl Operation for PreviewRecall {
     fn run(&self, context: &Context) -> Result<Received> {
         let recall = Recall { ids: vec![self.docid.clone()], ..Recall::default() };
         let recollection = recall.run(context)?;
-        let listing = context.workers.listing()?;
-        let since = listing.iter().find(|it| it.id == self.docid).map(|it| it.created_at);
-        let index = Index { since, ..Index::default() }.run(context)?;
-        let entry = index.items.into_iter().find(|it| it.id == self.docid);
+        let entry = context.workers.listing(false)?.iter().find(|it| it.id == self.docid).cloned();
         Ok(Received { entry, recollection })
     }
 }

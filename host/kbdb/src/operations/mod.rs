@@ -137,7 +137,7 @@ dispatch! {
     Search, Rank, RouteSkill, Analyze, Recall, Index,
     LearnNote, LearnFiles, LearnRows, Revise, History, Unlearn,
     PreviewUpload, LearnUpload, ReadDocument, ReadFile,
-    Browse, InspectDocument, PreviewRecall,
+    Browse, InspectDocument, PreviewRecall, BrowsePending,
     BrowseSkills, InspectSkill, SketchSkill, ProposeSkillText, SuggestMentions,
     Follow, Unfollow, ListFollowed,
     LearnSkill, ListSkills, GetSkill, RenderSkill, DeleteSkill, Promote,

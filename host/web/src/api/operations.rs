@@ -58,6 +58,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         plain::<ProposeDeletion>(),
         plain::<ProposePromotion>(),
         plain::<ListPending>(),
+        plain::<BrowsePending>(),
         endpoint::<Approve, _>(approve),
         plain::<Reject>(),
         plain::<ApproveVersions>(),

@@ -1,7 +1,7 @@
 //! The results that take the place of a list's cards while its search box holds something.
 
 use askama::Template;
-use kbdb::operations::{Found, Hit, Search, SectionType};
+use kbdb::operations::{Found, Hit, Rank, Search, SectionType};
 
 use super::Visit;
 use super::address::{Address, PAGE};
@@ -39,14 +39,17 @@ impl Hits {
             within: given("folder"),
             ..Search::new(query)
         };
-        // The last word may be half typed. One that starts no word may be misspelt instead.
-        let last = query.rsplit(' ').next().unwrap_or_default();
-        let is_open =
-            last.len() >= 3 && last.chars().all(|c| c.is_ascii_alphabetic() || c.is_lowercase());
-        let probe = Search { query: format!("{last}*"), limit: 1, offset: 0, ..search.clone() };
-        let begun = Search { query: format!("{query}*"), ..search.clone() };
+        // A last word that no text has, and that begins one that some text has, is half typed.
+        let last = query.rsplit(' ').next().unwrap_or_default().to_owned();
+        let is_word = last.len() >= 3 && last.chars().all(char::is_alphabetic);
         let found = visit.caller.work(move |database| {
-            database.run(if is_open && database.run(&probe)?.total > 0 { &begun } else { &search })
+            let is_known = |query| {
+                let probe = Rank(Search { query, limit: 1, offset: 0, ..search.clone() });
+                database.run(&probe).map(|ranking| ranking.total > 0)
+            };
+            let is_begun = is_word && !is_known(last.clone())? && is_known(last + "*")?;
+            let query = format!("{}{}", search.query, if is_begun { "*" } else { "" });
+            database.run(&Search { query, ..search })
         });
         Ok(Some(Self { found: found.await?, base: visit.base.clone(), address }))
     }

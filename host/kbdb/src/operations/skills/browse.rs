@@ -7,9 +7,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::consent::{requests, shown, unreviewed};
 use super::writing::main_file;
 use super::{
-    GetSkill, Health, ListSkills, RenderSkill, Skill, SkillSummary, Source, Ticket, Trigger,
+    GetSkill, Health, ListSkills, Proposal, ProposedSkill, RenderSkill, Skill, SkillSummary,
+    Source, Ticket, Trigger,
 };
 use crate::operations::browse::page;
 use crate::operations::shapes::timestamp;
@@ -152,5 +154,49 @@ impl Operation for InspectSkill {
         let render = RenderSkill { skill: entry.kbid, arguments: self.arguments.clone() };
         let rendered = render.run(context)?.text;
         Ok(InspectedSkill { card: card.described(context)?, skill, text, rendered })
+    }
+}
+
+/// Lists what waits for a person. Unlike [`ListPending`](super::ListPending), it reads the files of at
+/// most one skill.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BrowsePending {
+    /// The kbid of an unapproved skill to give whole.
+    pub open: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Queue {
+    /// Oldest first.
+    pub requests: Vec<Proposal>,
+    /// Skills in a version that this user has not approved.
+    pub unapproved: Vec<Unapproved>,
+    pub opened: Option<ProposedSkill>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Unapproved {
+    pub name: String,
+    pub kbid: String,
+    pub description: String,
+}
+
+impl Operation for BrowsePending {
+    const METHOD: &str = "skill.pending.browse";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Queue;
+
+    fn run(&self, context: &Context) -> Result<Queue> {
+        let skills = unreviewed(context)?;
+        let opened = skills.iter().find(|it| Some(&it.kbid) == self.open.as_ref());
+        let opened = opened.map(|skill| shown(context, skill)).transpose()?;
+        let brief = |catalogue::Entry { name, kbid, description, .. }| Unapproved {
+            name,
+            kbid,
+            description,
+        };
+        let unapproved = skills.into_iter().map(brief).collect();
+        Ok(Queue { requests: requests(context), unapproved, opened })
     }
 }

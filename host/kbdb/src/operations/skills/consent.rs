@@ -118,22 +118,33 @@ impl Operation for ListPending {
     type Output = Waiting;
 
     fn run(&self, context: &Context) -> Result<Waiting> {
-        // One that cannot be read was decided just now.
-        let read = |id: String| Some(Pending::read(context, &id, false).ok()?.proposal);
-        let (approvals, mut unapproved) = (Approvals::of(context)?, Vec::new());
-        for scope in Scope::ALL {
-            let mut skills = catalogue::visible(context, Some(scope))?;
-            skills.retain(|it| !it.damaged && !it.incomplete && !approvals.cover(scope, &it.kbid));
-            for skill in skills {
-                match shown(context, &skill) {
-                    Err(error) if error.code == Code::Damaged => {}
-                    shown => unapproved.push(shown?),
-                }
+        let mut unapproved = Vec::new();
+        for skill in unreviewed(context)? {
+            match shown(context, &skill) {
+                Err(error) if error.code == Code::Damaged => {}
+                shown => unapproved.push(shown?),
             }
         }
-        let requests = pending::ids(context).into_iter().filter_map(read).collect();
-        Ok(Waiting { requests, unapproved, trusted: context.preferences()?.trusted })
+        let trusted = context.preferences()?.trusted;
+        Ok(Waiting { requests: requests(context), unapproved, trusted })
     }
+}
+
+pub(super) fn requests(context: &Context) -> Vec<Proposal> {
+    // One that cannot be read was decided just now.
+    let read = |id: String| Some(Pending::read(context, &id, false).ok()?.proposal);
+    pending::ids(context).into_iter().filter_map(read).collect()
+}
+
+/// The skills that are there in a version that this user has not approved.
+pub(super) fn unreviewed(context: &Context) -> Result<Vec<Entry>> {
+    let (approvals, mut all) = (Approvals::of(context)?, Vec::new());
+    for scope in Scope::ALL {
+        let mut skills = catalogue::visible(context, Some(scope))?;
+        skills.retain(|it| !it.damaged && !it.incomplete && !approvals.cover(scope, &it.kbid));
+        all.extend(skills);
+    }
+    Ok(all)
 }
 
 /// Carries out a proposal that a person has seen. [`approve`](crate::sharing::approve) also makes the
@@ -327,7 +338,7 @@ pub(super) fn stored(context: &Context, target: &str, scope: Option<Scope>) -> R
 
 /// A skill that is already there, as agents would get it: what a clone says in a section need not be
 /// what its `skill.yaml` says. One that is damaged shows only its name.
-fn shown(context: &Context, skill: &Entry) -> Result<ProposedSkill> {
+pub(super) fn shown(context: &Context, skill: &Entry) -> Result<ProposedSkill> {
     let is_whole = !skill.damaged && !skill.incomplete;
     let files = if is_whole { catalogue::files(context, skill, true)? } else { Vec::new() };
     let main = files.iter().find(|file| file.path == SKILL_MD);

@@ -14,6 +14,7 @@ use crate::skills::{File, SKILL_MD, catalogue, folder};
 use crate::{Code, Error, Result, Scope};
 
 const MENTIONS: usize = 8;
+const MAX_ARGUMENTS: usize = 256;
 
 /// Makes a `SKILL.md` from its parts, and stores nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -49,6 +50,10 @@ impl Operation for SketchSkill {
 
     fn run(&self, context: &Context) -> Result<Sketch> {
         let Self { name, description, trigger, tags, arguments, body } = self.clone();
+        if arguments.len() > MAX_ARGUMENTS {
+            let message = format!("the skill has more than {MAX_ARGUMENTS} parameters");
+            return Err(Error::new(Code::LimitExceeded, message));
+        }
         let skill = skills::Skill { name, description, arguments: convert(arguments), body };
         let trigger = trigger.unwrap_or(Trigger::Auto).into();
         let folders::Sketched { name, text, arguments, steps, dependencies } =
@@ -148,7 +153,7 @@ impl Operation for SuggestMentions {
     type Output = Vec<Mention>;
 
     fn run(&self, context: &Context) -> Result<Vec<Mention>> {
-        let (typed, everything) = (self.typed.to_lowercase(), context.workers.listing()?);
+        let (typed, everything) = (self.typed.to_lowercase(), context.workers.listing(true)?);
         let named = everything.iter().filter_map(|it| Some((mention_of(it)?, it)));
         let mut named: Vec<_> = named.filter(|(name, _)| name.contains(&typed)).collect();
         named.sort_by_cached_key(|(name, it)| {

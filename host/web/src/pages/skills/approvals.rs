@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::response::Response;
 use kbdb::access::Role;
-use kbdb::operations::{ApproveVersions, ListPending, Proposal, ProposedSkill, Reject, Waiting};
+use kbdb::operations::{ApproveVersions, BrowsePending, Proposal, ProposedSkill, Queue, Reject};
 use kbdb::{Code, Error, sharing};
 use serde::Deserialize;
 
@@ -14,7 +14,7 @@ use crate::{Failure, Result};
 #[template(path = "skills/approvals.html")]
 struct Approvals {
     visit: Visit,
-    waiting: Waiting,
+    waiting: Queue,
 }
 
 /// Its form posts to its own address.
@@ -38,13 +38,13 @@ pub struct Answer {
 }
 
 pub async fn list(visit: Visit) -> Result<Response> {
-    let mut waiting = visit.caller.run(ListPending {}).await?;
+    let mut waiting = visit.caller.run(BrowsePending::default()).await?;
     waiting.unapproved.retain(|_| visit.caller.may::<ApproveVersions>());
     show(Approvals { visit, waiting })
 }
 
 pub async fn request(visit: Visit) -> Result<Response> {
-    let requests = visit.caller.run(ListPending {}).await?.requests;
+    let requests = visit.caller.run(BrowsePending::default()).await?.requests;
     let proposal = requests.into_iter().find(|it| it.id == visit.id).ok_or_else(decided)?;
     let (heading, carried) = (subject(&proposal), Vec::new());
     show(Decision { visit, proposal, heading, verb: "Add", button: "Approve", carried, back: None })
@@ -67,8 +67,8 @@ pub async fn decide(visit: Visit, form: Submitted<Answer>) -> Result<Response> {
 
 pub async fn version(visit: Visit) -> Result<Response> {
     visit.caller.require(Role::needed_for::<ApproveVersions>())?;
-    let unapproved = visit.caller.run(ListPending {}).await?.unapproved;
-    let skill = unapproved.into_iter().find(|it| it.skill.kbid == visit.id).ok_or_else(decided)?;
+    let queue = visit.caller.run(BrowsePending { open: Some(visit.id.clone()) }).await?;
+    let skill = queue.opened.ok_or_else(decided)?;
     show(Decision {
         heading: format!("Review {}", skill.skill.name),
         proposal: Proposal { skills: vec![skill], ..Proposal::default() },
