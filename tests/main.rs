@@ -10,6 +10,7 @@ mod files;
 mod following;
 mod format;
 mod fuzz;
+mod hybrid;
 mod library;
 mod limits;
 mod manual;

@@ -13,6 +13,7 @@ mod index;
 mod indexing;
 mod jobs;
 mod limits;
+mod meaning;
 mod model;
 mod recall;
 mod records;

@@ -18,14 +18,19 @@ pub struct ProgressBar(Option<(Sender<Progress>, JoinHandle<()>)>);
 
 impl Default for ProgressBar {
     fn default() -> Self {
-        Self(io::stderr().is_terminal().then(|| {
-            let (sender, reports) = mpsc::channel();
-            (sender, thread::spawn(move || draw(&reports)))
-        }))
+        Self::counting("indexing {wide_bar} {pos}/{len}")
     }
 }
 
 impl ProgressBar {
+    /// `counter` is the template for work that is counted.
+    pub fn counting(counter: &'static str) -> Self {
+        Self(io::stderr().is_terminal().then(|| {
+            let (sender, reports) = mpsc::channel();
+            (sender, thread::spawn(move || draw(&reports, counter)))
+        }))
+    }
+
     pub fn show(&self, progress: Progress) {
         if let Some((sender, _)) = &self.0 {
             let _ = sender.send(progress);
@@ -43,8 +48,8 @@ impl Drop for ProgressBar {
     }
 }
 
-fn draw(reports: &mpsc::Receiver<Progress>) {
-    let style = |template| ProgressStyle::with_template(template).expect("it is valid");
+fn draw(reports: &mpsc::Receiver<Progress>, counter: &str) {
+    let style = |template: &str| ProgressStyle::with_template(template).expect("it is valid");
     let mut shown = None;
     loop {
         let report = reports.recv_timeout(if shown.is_some() { TICK } else { DELAY });
@@ -55,7 +60,7 @@ fn draw(reports: &mpsc::Receiver<Progress>) {
             indicatif::ProgressBar::no_length().with_style(style("{spinner} working {elapsed}"))
         });
         if let Ok(Progress { done, total }) = report {
-            bar.set_style(style("{spinner} indexing {wide_bar} {pos}/{len}"));
+            bar.set_style(style(&format!("{{spinner}} {counter}")));
             bar.set_length(total);
             bar.set_position(done);
         }

@@ -27,6 +27,7 @@ mod environment;
 mod error;
 pub mod files;
 mod lookout;
+pub mod models;
 pub mod operations;
 mod outside;
 mod owner;

@@ -59,7 +59,8 @@ impl Handler for Owner {
     }
 
     fn should_stop(&self, idle: Duration) -> bool {
-        !self.engine.is_in_place() || self.idle.is_some_and(|limit| idle >= limit)
+        let is_idle = self.idle.is_some_and(|limit| idle >= limit) && !self.engine.is_embedding();
+        !self.engine.is_in_place() || is_idle
     }
 }
 

@@ -148,12 +148,18 @@ impl Project {
     }
 }
 
+/// The cache folder of every database of this user.
+pub(crate) fn all_caches(environment: &Environment) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(environment.cache.join("databases")).into_iter().flatten();
+    entries.flatten().map(|entry| entry.path())
+}
+
 /// Removes the caches of databases that no longer exist.
 pub(crate) fn prune_caches(environment: &Environment) {
-    for cache in fs::read_dir(environment.cache.join("databases")).into_iter().flatten().flatten() {
-        let link = cache.path().join(BACK_LINK);
+    for cache in all_caches(environment) {
+        let link = cache.join(BACK_LINK);
         if link.is_symlink() && link.try_exists().is_ok_and(|exists| !exists) {
-            let _ = fs::remove_dir_all(cache.path());
+            let _ = fs::remove_dir_all(cache);
         }
     }
 }

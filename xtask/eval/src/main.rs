@@ -1,6 +1,7 @@
 //! Measures how well a kbdb binary routes and searches, through its command line alone.
 
 mod metrics;
+mod report;
 mod scratch;
 mod set;
 
@@ -11,6 +12,7 @@ use clap::Parser;
 use serde_json::{Value, json};
 
 use metrics::{DEPTH, Scores};
+use report::Report;
 use scratch::Scratch;
 use set::Set;
 
@@ -32,10 +34,16 @@ struct Arguments {
     /// Route in a database that also follows this folder
     #[arg(long, value_name = "FOLDER")]
     follow: Option<PathBuf>,
+    /// Measure hybrid search too, with this model or else the default one
+    #[arg(long, value_name = "NAME|FOLDER")]
+    model: Option<Option<PathBuf>>,
+    /// Keep the databases and their vectors in this folder, so that the next run embeds nothing
+    #[arg(long, value_name = "FOLDER")]
+    keep: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
-    let Arguments { kbdb, data, sets, follow } = Arguments::parse();
+    let Arguments { kbdb, data, sets, follow, model, keep } = Arguments::parse();
     let absolute = |path: &Path| {
         path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
     };
@@ -48,46 +56,46 @@ fn main() -> Result<()> {
         ensure!(all().any(|set| set.name == *name), "no set is named {name}");
     }
     let is_wanted = |set: &&Set| sets.is_empty() || sets.contains(&set.name);
-    // One for all sets, so that the components are compiled once.
-    let cache = tempfile::tempdir()?;
+    let temporary = tempfile::tempdir()?;
+    let top = std::path::absolute(keep.as_deref().unwrap_or(temporary.path()))?;
+    let model = model.map(|it| it.map(|given| given.canonicalize().unwrap_or(given)));
+    let modes = if model.is_some() { &["lexical", "hybrid"][..] } else { &["lexical"] };
+    let open = |set: &Set, learn: fn(&Scratch, &Set) -> Result<()>| -> Result<Scratch> {
+        let database = Scratch::open(&kbdb, &top, &set.name, |database| learn(database, set))?;
+        if let Some(model) = &model {
+            let name = model.as_deref().and_then(Path::to_str);
+            database.run(&[&["model", "install"], name.as_slice()].concat(), "")?;
+            database.run(&["db", "rebuild", "--wait"], "")?;
+        }
+        Ok(database)
+    };
     // Questions of science are tasks that no skill was written for.
     let unrelated: Vec<_> = retrieval.iter().flat_map(|set| &set.queries).collect();
 
-    println!(
-        "| Set | Queries | nDCG@10 | Recall@{DEPTH} | MRR@{DEPTH} | Declined | Unrelated declined |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let mut report = Report::begin();
     for set in routing.iter().filter(is_wanted) {
-        let database = Scratch::new(&kbdb, cache.path())?;
-        learn_skills(&database, set)?;
+        let database = open(set, learn_skills)?;
         if let Some(folder) = &follow {
             database.run(&["follow", &folder.to_string_lossy()], "")?;
         }
-        let route = |task: &str| {
-            let routed =
-                database.run(&["skill", "route", "--limit", &DEPTH.to_string(), "-"], task);
-            column(&routed?["results"], "name")
-        };
         let id_of = |name: String| {
             let skill = set.documents.iter().find(|skill| skill.title == name);
             skill.map(|skill| skill.id.clone()).with_context(|| format!("{name} is not in the set"))
         };
-        let scores =
-            Scores::of(&set.queries, |task| route(task)?.into_iter().map(id_of).collect())?;
-        let declined = match unrelated.is_empty() {
-            true => "-".to_owned(),
-            false => {
-                let scores = Scores::of(unrelated.iter().copied(), route)?;
-                format!("{:.1}%", 100.0 * scores.unanswered)
-            }
-        };
-        report(set, &scores, &declined);
+        for mode in modes {
+            let route = |task: &str| route(&database, mode, task)?.into_iter().map(id_of).collect();
+            let others = (!unrelated.is_empty()).then(|| Scores::of(unrelated.clone(), route));
+            report.row(set, mode, &Scores::of(&set.queries, route)?, others.transpose()?);
+        }
     }
     for set in retrieval.iter().filter(is_wanted) {
-        let database = Scratch::new(&kbdb, cache.path())?;
-        learn_documents(&database, set)?;
-        report(set, &Scores::of(&set.queries, |query| search(&database, query))?, "-");
+        let database = open(set, learn_documents)?;
+        for mode in modes {
+            let scores = Scores::of(&set.queries, |query| search(&database, mode, query))?;
+            report.row(set, mode, &scores, None);
+        }
     }
+    report.end();
     Ok(())
 }
 
@@ -113,9 +121,15 @@ fn learn_documents(database: &Scratch, set: &Set) -> Result<()> {
     Ok(())
 }
 
+fn route(database: &Scratch, mode: &str, task: &str) -> Result<Vec<String>> {
+    let arguments = ["skill", "route", "--mode", mode, "--limit", &DEPTH.to_string(), "-"];
+    column(&database.run(&arguments, task)?["results"], "name")
+}
+
 /// Search finds sections. A document ranks where its best section does.
-fn search(database: &Scratch, query: &str) -> Result<Vec<String>> {
-    let found = database.run(&["search", "--limit", &(3 * DEPTH).to_string(), "--", query], "")?;
+fn search(database: &Scratch, mode: &str, query: &str) -> Result<Vec<String>> {
+    let found = database
+        .run(&["search", "--mode", mode, "--limit", &(3 * DEPTH).to_string(), "--", query], "")?;
     let mut documents = Vec::new();
     for source in column(&found["results"], "source")? {
         if !documents.contains(&source) {
@@ -130,11 +144,4 @@ fn column(array: &Value, field: &str) -> Result<Vec<String>> {
     let items = array.as_array().with_context(|| format!("{array} is no array"))?;
     let fields = items.iter().map(|item| item[field].as_str().map(str::to_owned));
     fields.collect::<Option<_>>().with_context(|| format!("a result has no {field}"))
-}
-
-fn report(set: &Set, Scores { ndcg, recall, mrr, unanswered }: &Scores, unrelated: &str) {
-    let (name, queries, declined) = (&set.name, set.queries.len(), 100.0 * unanswered);
-    println!(
-        "| {name} | {queries} | {ndcg:.3} | {recall:.3} | {mrr:.3} | {declined:.1}% | {unrelated} |"
-    );
 }

@@ -1,30 +1,41 @@
-//! An empty database with a home of its own, which is thrown away afterwards.
+//! A database for one set, with a home of its own.
 
 use std::fs;
 use std::io::{Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::column;
 
 pub struct Scratch<'a> {
     kbdb: &'a Path,
-    cache: &'a Path,
-    folder: TempDir,
+    /// One for all sets, so that the components are compiled once.
+    cache: PathBuf,
+    folder: PathBuf,
 }
 
 impl<'a> Scratch<'a> {
-    pub fn new(kbdb: &'a Path, cache: &'a Path) -> Result<Self> {
-        let scratch = Self { kbdb, cache, folder: tempfile::tempdir()? };
-        fs::create_dir(scratch.folder.path().join("project"))?;
-        scratch.run(&["db", "init"], "")?;
-        // The default skills are no part of any set.
-        for kbid in column(&scratch.run(&["skill", "list"], "")?, "kbid")? {
-            scratch.run(&["skill", "delete", &kbid], "")?;
+    /// The database of this name in `top`. Unless an earlier run has filled it, `fill` does.
+    pub fn open(
+        kbdb: &'a Path,
+        top: &Path,
+        name: &str,
+        fill: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Self> {
+        let scratch = Self { kbdb, cache: top.join("cache"), folder: top.join("sets").join(name) };
+        let filled = scratch.folder.join("filled");
+        if !filled.exists() {
+            fs::create_dir_all(scratch.folder.join("project"))?;
+            scratch.run(&["db", "init"], "")?;
+            // The default skills are no part of any set.
+            for kbid in column(&scratch.run(&["skill", "list"], "")?, "kbid")? {
+                scratch.run(&["skill", "delete", &kbid], "")?;
+            }
+            fill(&scratch)?;
+            fs::write(filled, "")?;
         }
         Ok(scratch)
     }
@@ -34,12 +45,12 @@ impl<'a> Scratch<'a> {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let place = |name| self.folder.path().join(name);
+        let place = |name| self.folder.join(name);
         let output = Command::new(self.kbdb)
             .args(arguments)
             .current_dir(place("project"))
             .env("KBDB_HOME", place("home"))
-            .env("KBDB_CACHE", self.cache)
+            .env("KBDB_CACHE", &self.cache)
             .env_remove("KBDB_DB")
             .stdin(stdin)
             .output()

@@ -6,6 +6,7 @@ mod http;
 mod languages;
 mod library;
 mod mcp;
+mod models;
 mod scratch;
 mod storage;
 
@@ -24,6 +25,7 @@ const SUITES: &[Suite] = &[
     ("http", http::check),
     ("browser", browser::check),
     ("storage", storage::check),
+    ("models", models::check),
 ];
 
 pub fn suite_names() -> PossibleValuesParser {

@@ -1,12 +1,14 @@
 //! How well one skill suits a task, and whether that is more than chance.
 
 use super::claims::{self, Boost};
+use super::closeness;
 use super::task::Task;
 use super::words::{Text, Texts};
 use crate::definitions;
 use crate::error::Result;
 use crate::index::bm25::{self, HEADING_WEIGHT};
 use crate::index::{DocumentRef, Index, SectionRef};
+use crate::meaning::{Probe, Span};
 use crate::model::{Document, Profile};
 
 /// The parts of a skill's card: what it says about itself, apart from its body.
@@ -26,7 +28,12 @@ pub struct Candidate {
     pub matches: Vec<Match>,
     pub boost: Option<Boost>,
     pub score: f32,
+    /// It has more of the task's terms than chance explains.
     pub fits: bool,
+    /// It has every one.
+    pub has_all: bool,
+    /// Nothing without a model, or until the skill is embedded.
+    pub closeness: Option<f32>,
 }
 
 /// Where a skill has a term.
@@ -40,7 +47,12 @@ pub struct Match {
 
 impl Candidate {
     /// Leaves out the skills whose anti-patterns the task matches.
-    pub fn assess_all(index: &Index, task: &Task, window: &[SectionRef]) -> Result<Vec<Self>> {
+    pub fn assess_all(
+        index: &Index,
+        task: &Task,
+        probe: Option<&Probe>,
+        window: &[SectionRef],
+    ) -> Result<Vec<Self>> {
         let skills: Vec<_> = window.iter().map(|section| section.document).collect();
         let documents = DocumentRef::read_all(&skills)?;
         let texts = Texts::new(&documents.iter().flat_map(card).collect::<Vec<_>>());
@@ -70,11 +82,13 @@ impl Candidate {
                 }
             }
             let boost = claims::boost(profile, task);
-            let score = score(task, &matches, length(card), average);
+            let closeness = probe.and_then(|probe| probe.closeness(*section, Span::Opening));
+            let score = closeness::blend(score(task, &matches, length(card), average), closeness);
             let score = boosted(score, boost.as_ref().map_or(0.0, |boost| boost.factor));
             let lengths = segment.lengths()?[section.number as usize];
             let fits = fits(task, &matches, lengths.heading.saturating_add(lengths.body));
-            candidates.push(Self { document, matches, boost, score, fits });
+            let has_all = matches.iter().all(|found| found.in_text > 0.0);
+            candidates.push(Self { document, matches, boost, score, fits, has_all, closeness });
         }
         Ok(candidates)
     }
@@ -129,8 +143,8 @@ fn boosted(score: f32, factor: f32) -> f32 {
     score * (1.0 + factor) / (1.0 + score * factor)
 }
 
-/// Whether a skill holds all of the task's words, or more of them than a text of its length does by
-/// chance. It asks only whether a word is there, so no other document can change the answer.
+/// Whether a skill holds more of the task's words than a text of its length does by chance.
+/// It asks only whether a word is there, so no other document can change the answer.
 fn fits(task: &Task, matches: &[Match], words: u16) -> bool {
     let (mut evidence, mut squares) = (0.0, 0.0);
     for (term, found) in task.terms.iter().zip(matches) {
@@ -143,5 +157,4 @@ fn fits(task: &Task, matches: &[Match], words: u16) -> bool {
     }
     // Dividing by the sum of the weights would decline every long task.
     evidence / squares.sqrt() >= LEAST_EVIDENCE * f32::from(words.min(LONG_SKILL)).powf(0.2)
-        || matches.iter().all(|found| found.in_text > 0.0)
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::candidate::{Candidate, FIELDS, Match};
 use super::claims::Boost;
+use super::closeness::RELATED;
 use super::task::Task;
 
 const WORDS_SHOWN: usize = 4;
@@ -30,7 +31,9 @@ pub fn of(candidate: &Candidate, task: &Task, spellings: &[Range<usize>]) -> Vec
     let boost = candidate.boost.as_ref().map(|Boost { domain, factor }| {
         format!("specialises in {domain} (+{:.0}%)", 100.0 * factor)
     });
-    on_card.chain([in_body, boost]).flatten().collect()
+    let closeness = candidate.closeness.filter(|closeness| *closeness >= RELATED);
+    let meaning = closeness.map(|closeness| format!("close in meaning ({closeness:.2})"));
+    on_card.chain([in_body, meaning, boost]).flatten().collect()
 }
 
 /// Where `user_id` matched, `user` goes without saying.

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::index::Index;
 use crate::routing::words::is_stop_word;
 
-const SECTIONS: usize = 5;
+pub const SECTIONS: usize = 5;
 const TERMS: usize = 20;
 /// How quickly a section's say falls with its score.
 const SHARPNESS: f32 = 8.0;
@@ -37,6 +37,11 @@ pub fn reward(index: &Index, window: &mut [Ranked], share: f32) -> Result<()> {
     Ok(())
 }
 
+/// How much a section counts beside the best one.
+pub fn say(score: f32, best: f32) -> f32 {
+    (SHARPNESS * (score / best - 1.0)).exp()
+}
+
 /// The terms that make up most of these sections, with their weights.
 fn common_terms(index: &Index, best: &[Ranked]) -> Result<Vec<(String, f32)>> {
     let texts = present::texts(index, best.iter().map(|ranked| ranked.handle))?;
@@ -45,7 +50,7 @@ fn common_terms(index: &Index, best: &[Ranked]) -> Result<Vec<(String, f32)>> {
     let mut start = 0;
     for (ranked, end) in best.iter().zip(ends) {
         let own = &tokens[std::mem::replace(&mut start, end as usize)..end as usize];
-        let weight = (SHARPNESS * (ranked.score / best[0].score - 1.0)).exp() / own.len() as f32;
+        let weight = say(ranked.score, best[0].score) / own.len() as f32;
         own.iter().for_each(|token| terms[(token >> 1) as usize].1 += weight);
     }
     terms.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -1,4 +1,5 @@
 //! Search. [`rank`] orders sections by BM25F without reading them, and [`answer`] builds on it.
+//! [`blend`] adds their meaning.
 
 mod answer;
 mod blend;
@@ -9,6 +10,7 @@ mod lists;
 mod matching;
 mod present;
 mod rank;
+mod reading;
 mod rerank;
 mod set;
 mod snippet;
@@ -17,8 +19,11 @@ mod stop_words;
 mod synonyms;
 mod top;
 
+pub use answer::Options;
+pub use blend::blend;
 pub use lists::load_lists;
 pub use rank::rank_among;
+pub use reading::interpret;
 
 use crate::Worker;
 use crate::analysis::{self, Query};
@@ -36,9 +41,7 @@ impl Guest for Worker {
 
     fn search(request: Request, literal: bool, explain: bool) -> Result<Answer> {
         let query = parse(&request, literal)?;
-        index::with(|index| {
-            answer::answer(index, query, request, answer::Options { literal, explain })
-        })
+        index::with(|index| answer::answer(index, query, request, Options { literal, explain }))
     }
 }
 
@@ -53,7 +56,11 @@ fn parse(Request { query, limit, .. }: &Request, literal: bool) -> Result<Query>
 }
 
 fn handle(candidate: top::Candidate) -> u64 {
-    u64::from(candidate.segment) << 32 | u64::from(candidate.section)
+    pack(candidate.segment, candidate.section)
+}
+
+fn pack(segment: u32, section: u32) -> u64 {
+    u64::from(segment) << 32 | u64::from(section)
 }
 
 /// The numbers of the segment and of the section.

@@ -1,6 +1,5 @@
 //! Ranks a parsed query over all segments.
 
-use super::blend::Blend;
 use super::lists::Lists;
 use super::matching::Matcher;
 use super::set::Set;
@@ -48,7 +47,6 @@ pub fn rank_loaded(
     };
     let weights = Weights::new(query, index.totals().sections, &lists.frequencies);
     let mut top = Top::new(request.offset.saturating_add(request.limit) as usize);
-    let mut blend = request.similarity.as_ref().map(|similarity| Blend::new(similarity, query));
     let mut total = 0;
 
     for (number, segment) in (0..).zip(&index.segments) {
@@ -74,26 +72,11 @@ pub fn rank_loaded(
             }));
         }
         top.collect((number, segment), &mut clauses, &matches, count)?;
-        if let Some(blend) = &mut blend {
-            total += blend.collect((number, segment), &clauses, &matches, allowed.as_ref())?;
-        }
     }
 
-    let scored = |(candidate, score): (Candidate, f32)| Scored { handle: handle(candidate), score };
-    let (offset, limit) = (request.offset as usize, request.limit as usize);
-    let page = match blend {
-        Some(blend) => blend
-            .order(top.into_sorted())
-            .into_iter()
-            .skip(offset)
-            .take(limit)
-            .map(scored)
-            .collect(),
-        None => {
-            let page = top.into_sorted().into_iter().skip(offset);
-            page.map(|it| scored((it, (f64::from(it.score.0) * weights.unit) as f32))).collect()
-        }
-    };
+    let score = |it: Candidate| (f64::from(it.score.0) * weights.unit) as f32;
+    let page = top.into_sorted().into_iter().skip(request.offset as usize);
+    let page = page.map(|it| Scored { handle: handle(it), score: score(it) }).collect();
     Ok(Ranking { total, page })
 }
 

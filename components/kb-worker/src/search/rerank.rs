@@ -64,8 +64,8 @@ impl Reranker<'_> {
         window.iter().map(held).fold(0.0, f32::max) / terms.iter().map(|(_, idf)| idf).sum::<f32>()
     }
 
-    /// The window must not be empty. `coverage` is its own.
-    pub fn rerank(&self, window: &mut [Ranked], coverage: f32) -> Result<()> {
+    /// The window must not be empty. `coverage` is its own, if it is to get feedback.
+    pub fn rerank(&self, window: &mut [Ranked], coverage: Option<f32>) -> Result<()> {
         // A floor puts a whole identifier above its parts, and nothing may undo that.
         if self.query.terms.iter().any(|term| term.floor > 0.0) {
             return Ok(());
@@ -74,7 +74,10 @@ impl Reranker<'_> {
         self.reward_neighbours(window)?;
         sort(window);
         // The more of the query the results lack, the more their own words count.
-        if coverage < 1.0 && self.telling_terms().count() >= FEEDBACK_WORDS {
+        if let Some(coverage) = coverage
+            && coverage < 1.0
+            && self.telling_terms().count() >= FEEDBACK_WORDS
+        {
             feedback::reward(self.index, window, (2.0 * (1.0 - coverage)).min(1.0))?;
             sort(window);
         }

@@ -107,13 +107,7 @@ fn witnesses(index: &Index, term: &str) -> Result<Vec<String>> {
         synonym_of: None,
     };
     let query = Query { terms: vec![term], nodes: vec![Node::Term(0)] };
-    let request = Request {
-        query: String::new(),
-        filter: None,
-        similarity: None,
-        offset: 0,
-        limit: WITNESSES,
-    };
+    let request = Request { query: String::new(), filter: None, offset: 0, limit: WITNESSES };
     present::texts(index, rank::rank(index, &query, &request)?.page.iter().map(|it| it.handle))
 }
 

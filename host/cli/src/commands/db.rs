@@ -10,7 +10,7 @@ use kbdb::operations::{
 };
 use kbdb::{Code, Error, Result, repository};
 
-use super::{InScope, follow, recall};
+use super::{InScope, follow, model, recall};
 use crate::app::App;
 use crate::page::{FAINT, PATH, Page, STRONG, WARNING, count};
 
@@ -44,7 +44,11 @@ pub enum DbCommand {
         place: InScope,
     },
     /// Make the index again from the stored and the followed files
-    Rebuild,
+    Rebuild {
+        /// Also wait until every section is embedded, if a model is installed
+        #[arg(long)]
+        wait: bool,
+    },
     /// Bring the database to this kbdb's format. Format 1 is the first, so nothing changes yet
     Migrate,
 }
@@ -60,7 +64,12 @@ impl DbCommand {
                 })
             }
             Self::Status => app.show(&Status {}, status),
-            Self::Rebuild => app.show(&Rebuild {}, status),
+            Self::Rebuild { wait: false } => app.show(&Rebuild {}, status),
+            Self::Rebuild { wait: true } => {
+                app.run(&Rebuild {})?;
+                model::wait(app)?;
+                app.show(&Status {}, status)
+            }
             Self::Migrate => app.show(&Migrate {}, |page, it| {
                 page.line(format_args!("The database has format {}, the newest", it.format));
             }),
@@ -87,6 +96,7 @@ fn status(page: &mut Page, it: &Statistics) {
     page.line(format_args!("{}, {}", count(it.skills, "skill"), count(it.agents, "agent")));
     let segments = count(it.segments, "segment");
     page.line(format_args!("index of {} in {segments}", HumanBytes(it.index_bytes)));
+    it.embedding.iter().for_each(|embedding| model::progress(page, embedding));
     it.following.iter().for_each(|followed| follow::followed(page.text("following "), followed));
     page.problems("skipped", &it.skipped);
     page.problems("damaged", &it.damaged);

@@ -11,6 +11,7 @@ mod git;
 mod learn;
 mod man;
 mod mcp;
+mod model;
 mod plugin;
 mod recall;
 mod route;
@@ -28,6 +29,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Subcommand};
+use kbdb::operations::Mode;
 use kbdb::{Result, Scope};
 
 use crate::app::App;
@@ -65,6 +67,9 @@ pub enum Command {
     /// Keep personas with the skills that they use
     #[command(subcommand)]
     Agent(agent::AgentCommand),
+    /// Install an embedding model, to search by meaning as well as by words
+    #[command(subcommand)]
+    Model(model::ModelCommand),
     /// Serve an agent over MCP, on standard input and output
     Mcp(mcp::McpArguments),
     /// Serve the web library, the HTTP API, MCP and skill discovery
@@ -120,6 +125,7 @@ impl Command {
             Self::Promote(arguments) => arguments.run(app),
             Self::Skill(command) => command.run(app),
             Self::Agent(command) => command.run(app),
+            Self::Model(command) => command.run(app),
             Self::Mcp(arguments) => arguments.run(app),
             Self::Serve(arguments) => arguments.run(app),
             Self::Token(command) => command.run(app),
@@ -165,4 +171,12 @@ pub struct FromScope {
     /// Only your personal database, this project's, or the skills of plugins
     #[arg(long, value_parser = one_of::<Scope>(Scope::NAMES_WITH_PLUGINS))]
     scope: Option<Scope>,
+}
+
+/// How to match.
+#[derive(Args)]
+pub struct InMode {
+    /// `lexical` goes by words, and `hybrid` by meaning too [default: hybrid once a model is installed]
+    #[arg(long, value_parser = one_of::<Mode>(Mode::NAMES))]
+    mode: Option<Mode>,
 }

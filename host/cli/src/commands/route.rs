@@ -6,6 +6,7 @@ use clap::Args;
 use kbdb::Result;
 use kbdb::operations::RouteSkill;
 
+use super::{InMode, model};
 use crate::app::App;
 use crate::input;
 use crate::page::{FAINT, PLAIN, STRONG};
@@ -21,16 +22,19 @@ pub struct RouteArguments {
     /// Leave out the skills of these names
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     except: Vec<String>,
+    #[command(flatten)]
+    matching: InMode,
 }
 
 impl RouteArguments {
     pub fn run(self, app: &App) -> Result<()> {
-        let Self { task, limit, except } = self;
+        let Self { task, limit, except, matching: InMode { mode } } = self;
         let task = match task.join(" ") {
             task if input::is_stdin(Path::new(&task)) => input::text(Path::new(&task))?,
             task => task,
         };
-        app.show(&RouteSkill { task, limit, except }, |page, routed| {
+        app.show(&RouteSkill { task, limit, except, mode }, |page, routed| {
+            model::coverage(page, routed.embedded);
             if !routed.accepted {
                 page.line("No skill fits this task");
             }

@@ -7,7 +7,7 @@ use kbdb::operations::{
 };
 use kbdb::{Result, Scope};
 
-use super::{FromScope, one_of};
+use super::{FromScope, InMode, model, one_of};
 use crate::app::App;
 use crate::page::{self, FAINT, MATCH, PATH, Page, STRONG, WARNING};
 
@@ -44,9 +44,8 @@ pub struct SearchArguments {
     /// Show what each score is made of
     #[arg(long)]
     explain: bool,
-    /// How to match
-    #[arg(long, value_parser = ["lexical"])]
-    mode: Option<String>,
+    #[command(flatten)]
+    matching: InMode,
 }
 
 impl SearchArguments {
@@ -62,12 +61,23 @@ impl SearchArguments {
             place: FromScope { scope },
             literal,
             explain,
-            mode: _,
+            matching: InMode { mode },
         } = self;
         let within = within.iter().map(|place| app.source(place)).collect::<Result<_>>()?;
         let query = query.join(" ");
-        let search =
-            Search { query, limit, offset, tags, types, within, since, scope, literal, explain };
+        let search = Search {
+            query,
+            limit,
+            offset,
+            tags,
+            types,
+            within,
+            since,
+            scope,
+            literal,
+            explain,
+            mode,
+        };
         let shown = app.source_shower()?;
         app.show(&search, |page, found| {
             caveats(page, found);
@@ -110,6 +120,7 @@ fn caveats(page: &mut Page, found: &Found) {
         )
         .end();
     }
+    model::coverage(page, found.embedded);
     if found.weak {
         page.styled(WARNING, "Nothing matches well: even the best result lacks most of the query.")
             .end();
@@ -127,6 +138,8 @@ fn explanation(page: &mut Page, Hit { score, explanation, .. }: &Hit) {
             ScoreCause::Synonym => "synonym: ",
             ScoreCause::Neighbours => "side by side: ",
             ScoreCause::Feedback => "words of the best results: ",
+            ScoreCause::Meaning => "close in meaning",
+            ScoreCause::Likeness => "close to the best results",
         };
         page.styled(FAINT, format_args!("{score:8.2}  {cause}{}", terms.join(" "))).end();
     }

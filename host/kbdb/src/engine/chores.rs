@@ -1,5 +1,6 @@
 //! Work that no request waits for: indexing what was just written, merging, and freeing memory.
 
+use std::thread;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -30,8 +31,17 @@ impl Chores {
         self.changed.notify_one();
     }
 
+    pub fn stop(&self) {
+        self.state.lock().stopped = true;
+        self.changed.notify_one();
+    }
+
+    pub fn are_stopped(&self) -> bool {
+        self.state.lock().stopped
+    }
+
     /// Waits until there are chores, and calls `rest` if that takes a while. False once stopped.
-    fn wait(&self, rest: impl FnOnce()) -> bool {
+    pub fn wait(&self, rest: impl FnOnce()) -> bool {
         let is_quiet = |state: &mut State| !state.due && !state.stopped;
         if self.changed.wait_while_for(&mut self.state.lock(), is_quiet, REST_AFTER).timed_out() {
             rest();
@@ -47,6 +57,13 @@ impl Chores {
 impl Engine {
     /// Runs until [`Self::stop_chores`].
     pub fn do_chores(&self) {
+        thread::scope(|scope| {
+            scope.spawn(|| self.embed_in_background());
+            self.keep_index();
+        });
+    }
+
+    fn keep_index(&self) {
         let mut has_pruned = false;
         let mut rest = || {
             for session in self.session.read().iter() {
@@ -68,6 +85,7 @@ impl Engine {
                 let catch_up =
                     |_turn| session.catch_up(&context).map(|()| clients::keep_in_step(&context));
                 let caught_up = self.writer.try_lock().map_or(Ok(()), catch_up);
+                self.meaning.wake();
                 // The next request meets the same failure, and has somebody to tell.
                 let _ = caught_up.and_then(|()| session.merge(false));
             }
@@ -75,7 +93,7 @@ impl Engine {
     }
 
     pub fn stop_chores(&self) {
-        self.chores.state.lock().stopped = true;
-        self.chores.changed.notify_one();
+        self.chores.stop();
+        self.stop_embedding();
     }
 }

@@ -8,6 +8,7 @@ use kbdb_runtime::Loader;
 use kbdb_runtime::wit::types::Layer;
 
 use super::Session;
+use super::meaning::Meaning;
 use super::workers::{Remedy, Workers};
 use crate::access::Role;
 use crate::config::Config;
@@ -23,6 +24,7 @@ pub struct Context<'a> {
     pub(crate) session: &'a Session,
     pub(crate) workers: &'a Workers,
     pub(crate) loader: &'a Loader,
+    pub(crate) meaning: &'a Meaning,
     pub(crate) caller: &'a dyn Caller,
 }
 

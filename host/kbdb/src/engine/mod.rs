@@ -13,6 +13,7 @@ mod following;
 mod git_index;
 mod guests;
 pub mod ingest;
+mod meaning;
 mod records;
 mod session;
 mod sources;
@@ -20,6 +21,7 @@ mod stamp;
 mod workers;
 
 pub use context::{Closed, Context};
+pub use meaning::Model;
 pub use session::Session;
 pub use workers::Workers;
 
@@ -36,6 +38,7 @@ use crate::project::Identity;
 use crate::{Code, Environment, Project, Result, access, components, usage};
 use chores::Chores;
 use extracts::Extracts;
+use meaning::Meaning;
 use workers::Remedy;
 
 /// How often an operation runs, if a new session may cure its failure.
@@ -55,6 +58,7 @@ pub struct Engine {
     /// Writes take turns. Reads never wait for it.
     writer: Mutex<()>,
     chores: Chores,
+    meaning: Meaning,
 }
 
 impl Engine {
@@ -63,6 +67,7 @@ impl Engine {
         Config::read(&project)?;
         Ok(Self {
             identity: project.identity()?,
+            meaning: Meaning::new(&project, &environment),
             loader: environment.loader()?,
             guests_environment: environment.for_guests_of(&project),
             project,
@@ -159,6 +164,7 @@ impl Engine {
             session,
             workers: &session.workers,
             loader: &self.loader,
+            meaning: &self.meaning,
             caller,
         }
     }

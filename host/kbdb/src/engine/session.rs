@@ -11,6 +11,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::Context;
 use super::git_index::GitIndex;
 use super::guests::Guests;
+use super::meaning::Mark;
 use super::records::Records;
 use super::sources::Sources;
 use super::workers::{Remedy, Workers};
@@ -29,6 +30,8 @@ pub struct Session {
     /// The documents that a swapped analyser failed on.
     pub stood_in_for: Mutex<Vec<Problem>>,
     pub extractors: OnceLock<files::Extractors>,
+    /// How much of the stored vectors the owner of the index has.
+    pub vectors_given: Mutex<Mark>,
     sources: Mutex<Sources>,
     scrubbed: AtomicBool,
     /// Present during a bulk learn.
@@ -47,6 +50,7 @@ impl Session {
         let (preferences, planting, guests, scrubbed, git_index, merging) = Default::default();
         Self {
             stood_in_for: Mutex::default(),
+            vectors_given: Mutex::default(),
             workers,
             preferences,
             planting,
@@ -126,6 +130,7 @@ impl Session {
         if self.catch_up(context).and_then(|()| self.merge(true)).is_err() {
             self.workers.prescribe(Remedy::Rebuild);
         }
+        context.meaning.scrub(context);
         self.scrubbed.store(true, Ordering::Relaxed);
     }
 

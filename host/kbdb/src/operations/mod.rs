@@ -8,6 +8,7 @@ mod analyze;
 mod browse;
 mod components;
 mod documents;
+mod embedding;
 mod follow;
 mod learn;
 mod promote;
@@ -31,6 +32,7 @@ pub use analyze::*;
 pub use browse::*;
 pub use components::*;
 pub use documents::*;
+pub use embedding::*;
 pub use follow::*;
 pub use learn::*;
 pub use promote::*;
@@ -148,7 +150,7 @@ dispatch! {
     RequireOffered, OutlineSkills,
     LearnAgent, ListAgents, GetAgent, DeleteAgent,
     ListPrompts, RenderPrompt, Uses,
-    Seed, Status, Check, Migrate, Refresh, Rebuild, Compact, Gc, SwapComponent,
+    Seed, Status, Check, Migrate, Refresh, Rebuild, Compact, Gc, Embed, SwapComponent,
     Repair, Choose, Export, Import, Compare,
 }
 

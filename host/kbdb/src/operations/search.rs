@@ -5,7 +5,8 @@ use kbdb_runtime::wit::search as wit;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Operation, Section, SectionType, convert, is_default};
+use super::{Context, Effect, Mode, Operation, Section, SectionType, convert, is_default};
+use crate::engine::Model;
 use crate::{Error, Result, Scope};
 
 /// Finds the sections that best match a query. Filters apply before ranking.
@@ -42,6 +43,9 @@ pub struct Search {
     /// Give the parts of each score.
     #[serde(default)]
     pub explain: bool,
+    /// By default it is hybrid if a model is active, and the search is not literal.
+    #[serde(default)]
+    pub mode: Option<Mode>,
 }
 
 /// One page of a search.
@@ -59,6 +63,12 @@ pub struct Found {
     /// Even the best match lacks most of the query, so the results may be noise.
     #[serde(default, skip_serializing_if = "is_default")]
     pub weak: bool,
+    /// How the results were found. Left out if lexical.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mode: Mode,
+    /// Only while it is below 1: the share of the sections that can be found by meaning.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub embedded: Option<f32>,
     /// Best first.
     pub results: Vec<Hit>,
 }
@@ -114,6 +124,10 @@ pub enum ScoreCause {
     Neighbours,
     /// Terms that the best results use.
     Feedback,
+    /// Closeness to the query, in a hybrid search.
+    Meaning,
+    /// The same, to the best results.
+    Likeness,
 }
 
 impl From<wit::Hit> for Hit {
@@ -131,6 +145,8 @@ impl From<wit::Part> for ScorePart {
             wit::Cause::Synonym => ScoreCause::Synonym,
             wit::Cause::Neighbours => ScoreCause::Neighbours,
             wit::Cause::Feedback => ScoreCause::Feedback,
+            wit::Cause::Meaning => ScoreCause::Meaning,
+            wit::Cause::Likeness => ScoreCause::Likeness,
         };
         Self { cause, terms, score }
     }
@@ -145,7 +161,8 @@ impl From<wit::Correction> for Correction {
 impl Search {
     /// With the default limit, and nothing narrowed.
     pub fn new(query: impl Into<String>) -> Self {
-        let (offset, tags, types, within, since, scope, literal, explain) = Default::default();
+        let (offset, tags, types, within, since, scope, literal, explain, mode) =
+            Default::default();
         Self {
             query: query.into(),
             limit: Self::default_limit(),
@@ -157,6 +174,7 @@ impl Search {
             scope,
             literal,
             explain,
+            mode,
         }
     }
 
@@ -187,7 +205,37 @@ impl Search {
         let wit::Filter { tags, types, within, layers, since, without_skills } = &filter;
         let lengths = [tags.len(), types.len(), within.len(), layers.len(), without_skills.len()];
         let filter = (since.is_some() || lengths != [0; 5]).then_some(filter);
-        Ok(wit::Request { query, filter, similarity: None, offset, limit })
+        Ok(wit::Request { query, filter, offset, limit })
+    }
+
+    /// Nothing if meaning cannot help this query.
+    fn hybrid(&self, context: &Context, model: &Model) -> Result<Option<Found>> {
+        let (mut request, &Self { literal, explain, .. }) = (self.request(context)?, self);
+        let reading =
+            context.workers.call(|api, it| api.meaning.call_interpret(it, &request, literal))?;
+        let Some(reading) = reading else { return Ok(None) };
+        let Some(sense) = Mode::sense(self.mode, model, &reading.wording)? else {
+            return Ok(Some(Found { embedded: Some(0.0), ..self.lexical(context)? }));
+        };
+        request.query = reading.query;
+        let (answer, coverage) = model.call(context, |api, it| {
+            api.meaning.call_search(it, &request, &sense, literal, explain)
+        })?;
+        let found = self.found(wit::Answer { corrections: reading.corrections, ..answer });
+        Ok(Some(Found { mode: Mode::Hybrid, embedded: context.meaning.note(coverage), ..found }))
+    }
+
+    fn lexical(&self, context: &Context) -> Result<Found> {
+        let (request, &Self { literal, explain, .. }) = (self.request(context)?, self);
+        let answer =
+            context.workers.call(|api, it| api.search.call_search(it, &request, literal, explain));
+        Ok(self.found(answer?))
+    }
+
+    fn found(&self, wit::Answer { total, page, corrections, weak }: wit::Answer) -> Found {
+        let (&Self { offset, limit, .. }, (mode, embedded)) = (self, Default::default());
+        let (corrections, results) = (convert(corrections), convert(page));
+        Found { total, offset, limit, corrections, weak, mode, embedded, results }
     }
 }
 
@@ -197,13 +245,13 @@ impl Operation for Search {
     type Output = Found;
 
     fn run(&self, context: &Context) -> Result<Found> {
-        let request = self.request(context)?;
-        let Self { offset, limit, literal, explain, .. } = *self;
-        let wit::Answer { total, page, corrections, weak } = context
-            .workers
-            .call(|api, store| api.search.call_search(store, &request, literal, explain))?;
-        let (corrections, results) = (convert(corrections), convert(page));
-        Ok(Found { total, offset, limit, corrections, weak, results })
+        if let Some(model) =
+            Mode::model(self.mode.or(self.literal.then_some(Mode::Lexical)), context)?
+            && let Some(found) = self.hybrid(context, &model)?
+        {
+            return Ok(found);
+        }
+        self.lexical(context)
     }
 }
 

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Context, Effect, Followed, ListFollowed, Misplaced, Needs, Operation, Problem, Summary, convert,
+    Context, Effect, Embed, Embedding, Followed, ListFollowed, Misplaced, Needs, Operation,
+    Problem, Summary, convert,
 };
 use crate::repository::attributes;
 use crate::{FORMAT, Result, Scope};
@@ -42,6 +43,9 @@ pub struct Statistics {
     pub segments: u32,
     /// The size of the index in the cache.
     pub index_bytes: u64,
+    /// Absent without a model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding: Option<Embedding>,
     /// What is followed.
     pub following: Vec<Followed>,
     /// Followed files that are not searchable.
@@ -72,6 +76,7 @@ impl Operation for Status {
             agents: status.agents,
             segments: status.segments,
             index_bytes: status.index_bytes,
+            embedding: Embed {}.run(context)?,
             following: ListFollowed {}.run(context)?,
             skipped,
             conflicts: convert(status.conflicts),

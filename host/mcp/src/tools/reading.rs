@@ -1,6 +1,6 @@
 //! Tools that read documents. Each has a budget by default, since an answer costs context.
 
-use kbdb::operations::{self, SectionType};
+use kbdb::operations::{self, Mode, SectionType};
 use kbdb::{Database, Result, Scope, parse_since};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ pub fn number<const N: u32>() -> u32 {
     N
 }
 
-/// Search the project's documents, notes and skills by keywords. Gives snippets, best first. `weak` means nothing matches well.
+/// Search the project's documents, notes and skills. Gives snippets, best first. `weak` means nothing matches well.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
@@ -34,6 +34,8 @@ pub struct Search {
     since: Option<String>,
     #[schemars(schema_with = "schema::scope", default)]
     scope: Option<Scope>,
+    #[schemars(with = "Option<String>", extend("enum" = Mode::NAMES))]
+    mode: Option<Mode>,
 }
 
 impl Tool for Search {
@@ -41,10 +43,10 @@ impl Tool for Search {
     const IMPACT: Impact = Impact::Reads;
 
     fn call(self, database: &Database) -> Result<impl Into<Reply>> {
-        let Self { query, limit, offset, tags, section_type, within, since, scope } = self;
+        let Self { query, limit, offset, tags, section_type, within, since, scope, mode } = self;
         let mut search = operations::Search::new(query);
         (search.limit, search.offset, search.tags) = (limit, offset, tags);
-        (search.types, search.scope) = (Vec::from_iter(section_type), scope);
+        (search.types, search.scope, search.mode) = (Vec::from_iter(section_type), scope, mode);
         search.within = within.into_iter().map(|place| source(database, place)).collect();
         search.since = since.as_deref().map(parse_since).transpose()?;
         database.run(&search)
