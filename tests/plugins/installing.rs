@@ -30,9 +30,13 @@ fn what_is_asked_for_is_shown_and_needs_consent() {
     let folder = kb.plugin_with("greedy", "extractor", terms);
     write_skill(&kb, &folder.join("skills"), "moor", "Tie a bowline.");
     let asked = kb.run(&["plugin", "install", text(&folder)]).failure("APPROVAL_REQUIRED");
-    for part in
-        ["greedy 1.0.0", "skills moor", "requests to https://example.invalid", "variable TOKEN"]
-    {
+    for part in [
+        "greedy 1.0.0",
+        "skills moor",
+        "reads .orders files",
+        "requests to https://example.invalid",
+        "variable TOKEN",
+    ] {
         assert!(asked.contains(part), "{asked}");
     }
     assert!(names(&kb).is_empty());
@@ -72,6 +76,7 @@ fn a_bad_plugin_is_refused_with_its_cause_and_the_installed_one_stays() {
         ("name = \"odd\"".to_owned(), "missing field `version`"),
         (good.replace("odd", "../odd"), "the name \"../odd\""),
         (format!("{good}{analyser}socket = []"), "unknown field `socket`"),
+        (format!("{good}{}", analyser.replace("component", "Component")), "write [[component]]"),
         (format!("{good}{analyser}{analyser}"), "is a second query-parser"),
         (format!("{good}{}", component("odd.wasm", "parser")), "\"parser\" is not one of"),
         (format!("{good}{}", component("odd.wasm", "fs-database")), "and not `storage`"),
@@ -120,4 +125,20 @@ fn settings_pass_to_a_new_version_and_not_to_a_namesake() {
     assert_eq!(settings(kb.install(&folder)), json!({ "key": null }));
     fs::rename(&folder, kb.outside("elsewhere")).unwrap();
     assert_eq!(settings(kb.install(&kb.outside("elsewhere"))), json!({}));
+}
+
+#[test]
+fn a_plugin_stays_while_a_database_uses_its_storage() {
+    let kb = Sandbox::with_tides();
+    let folder = kb.plugin_with("files", "fs-database", "");
+    fs::copy(bundled("fs-database"), folder.join("files.wasm")).unwrap();
+    kb.install(&folder).json();
+    kb.json(&["component", "use", "fs-database", "files"]);
+    kb.note("Seals", "a small walrus");
+    assert!(kb.run(&["plugin", "remove", "files"]).failure("CONFLICT").contains(text(&kb.root())));
+
+    kb.json(&["component", "reset", "fs-database"]);
+    kb.json(&["plugin", "remove", "files"]);
+    assert_eq!(kb.found("title", "walrus"), ["Seals"]);
+    kb.assert_whole();
 }

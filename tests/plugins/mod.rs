@@ -1,5 +1,6 @@
 //! Swapping components, their sandbox, and plugins. `components/misbehaving` plays the stranger.
 
+mod extractors;
 mod grants;
 mod installing;
 mod limits;

@@ -148,6 +148,7 @@ fn the_roles_and_the_wit_are_shown_without_a_database() {
     let kb = Sandbox::empty();
     let roles = column(&kb.json(&["component", "list"]), "role");
     assert_eq!(roles[..3], ["fs-database", "query-parser", "kb-worker"]);
+    assert_eq!(kb.playing("extractor")["extensions"][0], "docx");
     assert_eq!(kb.run(&["component", "wit"]).text(), WIT);
     let first = WIT.lines().find(|line| !line.starts_with("//")).unwrap();
     assert_eq!(first, format!("package kbdb:engine@{WIT_VERSION};"));

@@ -29,9 +29,9 @@ pub enum ComponentCommand {
         #[arg(value_name = "FILE|PLUGIN")]
         given: PathBuf,
         #[command(flatten)]
-        terms: TermsArguments,
-        #[command(flatten)]
         yes: Yes,
+        #[command(flatten)]
+        terms: TermsArguments,
     },
     /// Change the settings of a component, or grant it more
     Set {

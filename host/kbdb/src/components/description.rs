@@ -23,6 +23,8 @@ pub struct Description {
     pub plugin: Option<String>,
     /// That of its file.
     pub sha256: String,
+    /// Those of the files that an extractor reads.
+    pub extensions: Vec<String>,
     /// The folders that it may use.
     pub folders: Vec<Folder>,
     /// The hosts that it may send HTTP requests to.
@@ -48,6 +50,7 @@ impl Description {
             built_in: true,
             plugin,
             sha256: part.wasm.sha256(),
+            extensions: Vec::new(),
             folders,
             http,
             sockets,
@@ -68,7 +71,8 @@ impl Description {
             _ => format!("has the setting {name}"),
         };
         let limits = format!("may use {} MiB, and {} s for a call", self.memory_mib, self.seconds);
-        (self.folders.iter().map(folder))
+        (self.extensions.iter().map(|extension| format!("reads .{extension} files")))
+            .chain(self.folders.iter().map(folder))
             .chain(self.http.iter().map(|host| format!("may send HTTP requests to {host}")))
             .chain(self.sockets.iter().map(|port| format!("may connect to {port}")))
             .chain(self.variables.iter().map(|name| format!("gets the variable {name}")))
@@ -93,6 +97,7 @@ impl Offer {
             built_in: false,
             plugin: self.plugin.clone(),
             sha256: self.sha256.clone(),
+            extensions: self.extensions.clone(),
             folders,
             http,
             sockets,

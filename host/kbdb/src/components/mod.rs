@@ -14,10 +14,11 @@ pub use description::Description;
 pub use kbdb_runtime::{Endpoint, FolderGrant, Grants, Limits, Part, Role, WIT, Wasm};
 pub use offer::Offer;
 pub use terms::{Folder, Kind, Setting, Terms};
-pub(crate) use trial::{SAMPLE, try_out};
+pub(crate) use trial::{SAMPLE, extensions_of, try_out};
 
 use kbdb_runtime::{Loader, Parts};
 
+use crate::files::extractors;
 use crate::plugins::Installed;
 use crate::{Environment, Project, Result, stores};
 
@@ -60,6 +61,10 @@ pub fn list(project: Option<&Project>, environment: &Environment) -> Result<Vec<
     let offer = |role| choices.as_ref().and_then(|choices| choices.get(role));
     let mut all = Vec::from(Role::ALL.map(|role| describe(role, offer(role), environment)));
     all.extend(Installed::read(environment)?.extractors().map(|it| it.describe(environment)));
+    all.extend(extractors::built_in().iter().map(|it| Description {
+        extensions: it.extensions.iter().map(|it| it.to_string()).collect(),
+        ..Description::built_in(Kind::Extractor, &extractors::built_in_part(it))
+    }));
     Ok(all)
 }
 
@@ -74,13 +79,6 @@ pub(crate) fn describe(
             Description::built_in(Kind::Role(role), &Part::built_in(role, environment.limits()))
         }
     }
-}
-
-/// Those that are not built in, in their order of precedence.
-pub(crate) fn extractors(environment: &Environment) -> Result<Vec<Part>> {
-    let (chosen, installed) = (&environment.components.extractors, Installed::read(environment)?);
-    let installed = installed.extractors().map(|offer| offer.part(environment));
-    chosen.iter().cloned().map(Ok).chain(installed).collect()
 }
 
 /// What plays each role for a project.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -32,6 +33,9 @@ pub struct Offer {
     pub sha256: String,
     /// The installed plugin that it comes from.
     pub plugin: Option<String>,
+    /// Those of the files that an installed extractor reads.
+    #[serde(default)]
+    pub extensions: Vec<String>,
     /// What it is granted.
     pub terms: Terms,
     /// The user's values for its settings.
@@ -77,7 +81,17 @@ impl Offer {
         let file = file.canonicalize().doing("open", file)?;
         let (sha256, (plugin, terms, values, variables)) =
             (read(&file)?.sha256(), Default::default());
-        Ok(Self { name, role, file, sha256, plugin, terms, values, variables })
+        Ok(Self {
+            name,
+            role,
+            file,
+            sha256,
+            plugin,
+            extensions: Vec::new(),
+            terms,
+            values,
+            variables,
+        })
     }
 
     /// Whether it may be given a setting of this name.
@@ -163,6 +177,11 @@ impl Offer {
             })
         };
         grants().map_err(|cause| self.refusal(cause))
+    }
+
+    /// Everything that its answers can depend on, known without reading its file.
+    pub(crate) fn identity(&self) -> impl Hash {
+        (&self.sha256, &self.terms, &self.values, &self.variables)
     }
 
     /// Writes a copy of the file that only this user can read, and refers to that.

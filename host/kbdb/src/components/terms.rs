@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 /// In a folder's path and in a host, `{name}` stands for a setting.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Terms {
     /// The folders that it may use.
@@ -41,7 +41,7 @@ pub struct Terms {
 }
 
 /// A folder of the user's, as a component sees it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Folder {
     /// Its absolute path on this machine.
@@ -54,7 +54,7 @@ pub struct Folder {
 }
 
 /// A value that the user gives to a component.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Setting {
     /// What to give.

@@ -14,7 +14,7 @@ use crate::access::Role;
 use crate::config::Config;
 use crate::files::Extractors;
 use crate::scope::ScopePaths;
-use crate::{Code, Environment, Error, Project, Result, Scope, components};
+use crate::{Code, Environment, Error, Project, Result, Scope};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -86,7 +86,7 @@ impl Context<'_> {
         if let Some(extractors) = self.session.extractors.get() {
             return Ok(extractors);
         }
-        let extractors = Extractors::new(self.loader, components::extractors(self.environment)?)?;
+        let extractors = Extractors::new(self.loader, self.environment)?;
         Ok(self.session.extractors.get_or_init(|| extractors))
     }
 

@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 
 use super::{Context, Engine, Session};
+use crate::Result;
 use crate::access::Role;
 use crate::files::Extractors;
-use crate::{Result, components};
 
 #[derive(Default)]
 pub struct Guests {
@@ -31,8 +31,7 @@ impl Engine {
                 let workers = owner.workers.for_guests(&self.project, environment)?;
                 let session = Session::new(workers, &self.project, environment);
                 // The project's files are read alike for all, so by the owner's plugins too.
-                let parts = components::extractors(owner.environment)?;
-                let extractors = Extractors::new(owner.loader, parts)?;
+                let extractors = Extractors::new(owner.loader, owner.environment)?;
                 session.extractors.get_or_init(|| extractors);
                 guests.session.get_or_init(|| Box::new(session));
             }

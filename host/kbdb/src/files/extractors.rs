@@ -10,7 +10,9 @@ use kbdb_runtime::{self as runtime, BuiltInExtractor, Extracted, Fault, Limits, 
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Text, extension};
-use crate::{Error, Result};
+use crate::components::Offer;
+use crate::plugins::Installed;
+use crate::{Environment, Error, Result};
 
 /// For one file. A manual of several thousand pages stays well within both.
 const LIMITS: Limits = Limits { memory_bytes: 1 << 30, time: Duration::from_secs(120) };
@@ -18,10 +20,16 @@ const LIMITS: Limits = Limits { memory_bytes: 1 << 30, time: Duration::from_secs
 pub(crate) struct Extractors(BTreeMap<String, Arc<Extractor>>);
 
 pub(crate) struct Extractor {
-    part: Part,
+    source: Source,
     loader: Loader,
     compiled: OnceLock<Result<runtime::Extractor>>,
     signature: OnceLock<u64>,
+}
+
+enum Source {
+    Part(Part),
+    /// A plugin's, which may be large and is not read until it is needed.
+    Offer(Box<Offer>, Box<Environment>),
 }
 
 /// Those that this build has.
@@ -32,24 +40,29 @@ pub(crate) fn built_in() -> &'static [BuiltInExtractor] {
     &[]
 }
 
-fn built_in_part(extractor: &BuiltInExtractor) -> Part {
+pub(crate) fn built_in_part(extractor: &BuiltInExtractor) -> Part {
     Part { limits: LIMITS, ..Part::new(extractor.name, extractor.wasm) }
 }
 
 impl Extractors {
-    /// The first of `chosen` that reads an extension gets it, and the built-in ones get the rest. Those
-    /// are not compiled until they have a file to read.
-    pub fn new(loader: &Loader, chosen: Vec<Part>) -> Result<Self> {
+    /// The first that reads an extension gets it: of those chosen in code, then of plugins', then of
+    /// the built-in ones. The last two kinds are not compiled until they have a file to read.
+    pub fn new(loader: &Loader, environment: &Environment) -> Result<Self> {
         let mut all = BTreeMap::new();
         let mut add = |extractor: &Arc<Extractor>, extension: &str| {
             all.entry(extension.to_owned()).or_insert_with(|| extractor.clone());
         };
-        for part in chosen {
-            let extractor = Extractor::new(loader, part);
+        for part in &environment.components.extractors {
+            let extractor = Extractor::new(loader, Source::Part(part.clone()));
             extractor.compiled()?.extensions()?.iter().for_each(|it| add(&extractor, it));
         }
+        for offer in Installed::read(environment)?.extractors() {
+            let source = Source::Offer(offer.clone().into(), environment.clone().into());
+            let extractor = Extractor::new(loader, source);
+            offer.extensions.iter().for_each(|it| add(&extractor, it));
+        }
         for own in built_in() {
-            let extractor = Extractor::new(loader, built_in_part(own));
+            let extractor = Extractor::new(loader, Source::Part(built_in_part(own)));
             own.extensions.iter().for_each(|it| add(&extractor, it));
         }
         Ok(Self(all))
@@ -65,16 +78,19 @@ impl Extractors {
 }
 
 impl Extractor {
-    fn new(loader: &Loader, part: Part) -> Arc<Self> {
+    fn new(loader: &Loader, source: Source) -> Arc<Self> {
         let (compiled, signature) = Default::default();
-        Arc::new(Self { part, loader: loader.clone(), compiled, signature })
+        Arc::new(Self { source, loader: loader.clone(), compiled, signature })
     }
 
     /// Changes whenever it could read a file differently.
     pub fn signature(&self) -> u64 {
         *self.signature.get_or_init(|| {
             let mut hash = Xxh3::new();
-            (self.part.identity(), self.part.limits).hash(&mut hash);
+            match &self.source {
+                Source::Part(part) => (part.identity(), part.limits).hash(&mut hash),
+                Source::Offer(offer, _) => offer.identity().hash(&mut hash),
+            }
             hash.digest()
         })
     }
@@ -93,7 +109,13 @@ impl Extractor {
     }
 
     fn compiled(&self) -> Result<&runtime::Extractor> {
-        let load = || Ok(runtime::Extractor::load(&self.loader, &self.part)?);
+        let load = || {
+            let part = match &self.source {
+                Source::Part(part) => part.clone(),
+                Source::Offer(offer, environment) => offer.part(environment)?,
+            };
+            Ok(runtime::Extractor::load(&self.loader, &part)?)
+        };
         self.compiled.get_or_init(load).as_ref().map_err(Error::clone)
     }
 }

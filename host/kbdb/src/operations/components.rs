@@ -67,7 +67,7 @@ impl Operation for SwapComponent {
         offer.and_then(|it| it.plugin.as_ref()).map(|name| installed.get(name)).transpose()?;
         let to = offer.map(|offer| offer.part(environment)).transpose()?;
         if let Some(part) = &to {
-            components::try_out(part, Kind::Role(role), loader, environment)?;
+            components::try_out(part, role, loader, environment)?;
         }
         let mut choices = Choices::read(project, environment)?;
         if role == Role::Storage {

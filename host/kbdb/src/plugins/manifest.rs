@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::components::{Folder, Kind, Offer, Setting, Terms};
 use crate::error::Doing;
@@ -14,7 +15,6 @@ const MANIFEST_BYTES: u64 = 1 << 20;
 const NAME_CHARACTERS: usize = 64;
 const MAX_COMPONENTS: usize = 64;
 
-/// Other keys, such as `license`, are for people.
 #[derive(Deserialize)]
 pub(crate) struct Manifest {
     pub name: String,
@@ -22,6 +22,9 @@ pub(crate) struct Manifest {
     pub description: Option<String>,
     #[serde(default, rename = "component", alias = "components")]
     components: Vec<Declared>,
+    /// Such as `license`. They are for people.
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
     /// Canonical.
     #[serde(skip)]
     pub folder: PathBuf,
@@ -95,6 +98,9 @@ impl Manifest {
             || !version.bytes().all(|it| it.is_ascii_graphic())
         {
             return Err(Error::invalid(format!("{version:?} is not a version, such as \"1.0.0\"")));
+        }
+        if let Some((key, _)) = self.others.iter().find(|(_, value)| value[0]["file"].is_string()) {
+            return Err(Error::invalid(format!("[[{key}]] is unknown; write [[component]]")));
         }
         if components.len() > MAX_COMPONENTS {
             return Err(Error::invalid(format!("it has more than {MAX_COMPONENTS} components")));

@@ -14,7 +14,7 @@ pub use staging::{Origin, Staged};
 
 use kbdb_runtime::Role;
 
-use crate::components::{self, Choices, Kind, Offer};
+use crate::components::{Choices, Kind, Offer};
 use crate::{Code, Environment, Error, Result};
 
 /// The installed plugins, by name.
@@ -66,8 +66,7 @@ pub fn amend(extractor: Offer, environment: &Environment) -> Result<()> {
     let is_it = |it: &&mut Offer| (it.role, &it.file) == (Kind::Extractor, &extractor.file);
     let kept =
         entry.components.iter_mut().find(is_it).ok_or_else(|| no_extractor(&extractor.name))?;
-    let part = extractor.part(environment)?;
-    components::try_out(&part, Kind::Extractor, &environment.loader()?, environment)?;
+    extractor.grants(environment)?;
     *kept = extractor;
     installed.replace(&entry.name.clone(), Some(entry))
 }

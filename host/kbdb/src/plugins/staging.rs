@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::installed::{Entry, SKILLS};
 use super::{Installed, Manifest, Plugin};
-use crate::components::{self, Kind, Offer};
+use crate::components::{self, Kind, Offer, Part};
 use crate::error::Doing;
 use crate::operations::{Fetch, Problem, ValidateSkills};
 use crate::sharing::{self, git};
@@ -30,7 +30,7 @@ pub struct Origin {
     pub reference: Option<String>,
 }
 
-/// A plugin that was read and checked. None of its code has run.
+/// A plugin that was read and checked. It has been granted nothing yet.
 pub struct Staged {
     /// What is left out, and what is wrong with its skills.
     pub warnings: Vec<Problem>,
@@ -53,8 +53,13 @@ impl Staged {
         let installed = Installed::read(environment)?;
         let earlier = installed.get(&manifest.name).ok();
         for offer in &mut components {
-            loader
-                .require(&components::Part::new(&offer.name, offer.wasm()?), offer.role.world())?;
+            let ungranted = Part::new(&offer.name, offer.wasm()?);
+            match offer.role {
+                Kind::Role(role) => loader.require(&ungranted, role.world())?,
+                Kind::Extractor => {
+                    offer.extensions = components::extensions_of(&ungranted, &loader)?
+                }
+            }
             offer.plugin = Some(manifest.name.clone());
             // Credentials do not pass to a stranger who took the name.
             let mut kept =
@@ -110,10 +115,8 @@ impl Staged {
 
     /// Publishes its skills and extractors, in place of those of a plugin with its name.
     pub fn install(mut self) -> Result<Plugin> {
-        let (environment, loader) = (self.environment.clone(), self.environment.loader()?);
-        for offer in self.extractors() {
-            components::try_out(&offer.part(&environment)?, offer.role, &loader, &environment)?;
-        }
+        let environment = self.environment.clone();
+        self.extractors().try_for_each(|offer| offer.grants(&environment).map(drop))?;
         let (mut installed, _lock) = Installed::lock(&environment)?;
         let all = Installed::folder(&environment);
         let own =
