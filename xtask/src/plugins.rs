@@ -9,8 +9,11 @@ use anyhow::{Context, Result};
 use crate::{cargo, run, target_folder, workspace};
 
 /// Each plugin's folder, and its crate.
-const PLUGINS: [(&str, &str); 2] =
-    [("one-file", "one_file_storage"), ("postgres", "postgres_storage")];
+const PLUGINS: [(&str, &str); 3] = [
+    ("exact-words", "exact_words"),
+    ("one-file", "one_file_storage"),
+    ("postgres", "postgres_storage"),
+];
 
 /// Puts each component beside its `plugin.toml`, which makes the folder ready to install.
 pub fn build() -> Result<()> {

@@ -16,6 +16,8 @@
 //!
 //! The library never prints, and reads the environment only in [`Environment::of_process`].
 
+#![warn(missing_docs)]
+
 pub mod access;
 mod cancellation;
 mod changes;

@@ -1,6 +1,7 @@
 //! The tests that need another language, a server, a browser or the wasm target.
 
 mod browser;
+mod examples;
 mod format;
 mod http;
 mod languages;
@@ -22,6 +23,8 @@ const SUITES: &[Suite] = &[
     ("format", format::check),
     ("mcp", mcp::check),
     ("library", library::check),
+    ("tokeniser", examples::check_tokeniser),
+    ("python", examples::check_python),
     ("http", http::check),
     ("browser", browser::check),
     ("storage", storage::check),

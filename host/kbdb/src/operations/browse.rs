@@ -23,6 +23,7 @@ const OPENING_TOKENS: u32 = 400;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Browse {
+    /// Only documents of this kind.
     pub kind: Option<Kind>,
     /// In any letter case.
     pub tag: Option<String>,
@@ -30,22 +31,28 @@ pub struct Browse {
     pub folder: String,
     /// Only those that lack a description or tags.
     pub incomplete: bool,
+    /// Which come first.
     pub order: Order,
+    /// How many come before the page.
     pub offset: u32,
     /// 24 by default, and at most 200.
     pub limit: Option<u32>,
 }
 
+/// How a list is sorted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Order {
+    /// The newest first.
     #[default]
     Recent,
+    /// By title or name.
     Name,
     /// The most used first.
     Uses,
 }
 
+/// One page of documents.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shelf {
     /// How many documents there are, whatever the filters.
@@ -58,20 +65,26 @@ pub struct Shelf {
     pub folders: Vec<Facet>,
     /// The commonest first.
     pub tags: Vec<Facet>,
+    /// Those on the page.
     pub items: Vec<Shelved>,
 }
 
 /// A folder or a tag, and how many of the documents have it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Facet {
+    /// The value that they share.
     pub name: String,
+    /// How many have it.
     pub count: u32,
 }
 
+/// A document in a list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shelved {
+    /// What it is.
     #[serde(flatten)]
     pub summary: Summary,
+    /// How much it was used.
     pub usage: UseCount,
     /// The start of its text, if it has no description.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -81,7 +94,9 @@ pub struct Shelved {
 /// How often something was recalled, read or rendered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct UseCount {
+    /// How often.
     pub uses: u64,
+    /// When it was last. Nothing if it never was.
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub last: Option<Timestamp>,
 }
@@ -175,6 +190,7 @@ impl Summary {
         of_source.filter(|_| self.folder.is_empty()).map_or(&self.folder, |(folder, _)| folder)
     }
 
+    /// Neither a skill nor an agent.
     pub fn is_document(&self) -> bool {
         matches!(self.section_type, SectionType::Text | SectionType::Code)
     }
@@ -210,10 +226,13 @@ pub struct InspectDocument {
     pub id: String,
 }
 
+/// A document with all that a page shows of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InspectedDocument {
+    /// The document itself.
     pub document: Document,
+    /// How much it was used.
     pub usage: UseCount,
     /// One section of each document that links to it.
     pub linked_from: Vec<Section>,
@@ -240,13 +259,16 @@ impl Operation for InspectDocument {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PreviewRecall {
+    /// The document's id, which stays the same across its revisions.
     pub docid: String,
 }
 
+/// What an agent would get from a recall.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Received {
     /// Its item in the index.
     pub entry: Option<Summary>,
+    /// The answer itself.
     pub recollection: Recollection,
 }
 

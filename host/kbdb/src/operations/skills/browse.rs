@@ -26,32 +26,42 @@ use crate::{Code, Error, Result};
 pub struct BrowseSkills {
     /// Only those that came from a Commons or a repository, or only the others.
     pub adopted: Option<bool>,
+    /// Which come first.
     pub order: Order,
+    /// How many come before the page.
     pub offset: u32,
     /// 24 by default, and at most 200.
     pub limit: Option<u32>,
 }
 
+/// One page of skills.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SkillShelf {
     /// How many there are, whatever the filter.
     pub all: u32,
+    /// How many there are, on all pages.
     pub total: u32,
     /// How many requests wait for approval.
     pub waiting: u32,
+    /// Those on the page.
     pub items: Vec<ShelvedSkill>,
 }
 
+/// A skill in a list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShelvedSkill {
+    /// What it is.
     #[serde(flatten)]
     pub summary: SkillSummary,
+    /// When this version was stored.
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub created_at: Timestamp,
+    /// How much it was used.
     pub usage: UseCount,
     /// A template has none.
     pub trigger: Option<Trigger>,
+    /// How many steps it has.
     pub steps: u32,
     /// As the database names it, which may be a stranger's word.
     pub provenance: Option<Source>,
@@ -123,13 +133,17 @@ impl ShelvedSkill {
 pub struct InspectSkill {
     /// A name or a kbid.
     pub skill: String,
+    /// The value of each placeholder, by its name.
     #[serde(default)]
     pub arguments: BTreeMap<String, String>,
 }
 
+/// A skill with all that a page shows of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct InspectedSkill {
+    /// As a list shows it.
     pub card: ShelvedSkill,
+    /// Its whole definition.
     pub skill: Skill,
     /// Its whole `SKILL.md` or `skill.yaml`. Nothing if a file is missing.
     pub text: Option<String>,
@@ -166,19 +180,25 @@ pub struct BrowsePending {
     pub open: Option<String>,
 }
 
+/// What waits for a person, as a page shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Queue {
     /// Oldest first.
     pub requests: Vec<Proposal>,
     /// Skills in a version that this user has not approved.
     pub unapproved: Vec<Unapproved>,
+    /// The skill that was asked for, in full.
     pub opened: Option<ProposedSkill>,
 }
 
+/// A version of a skill that this user has not approved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unapproved {
+    /// What it answers to.
     pub name: String,
+    /// The id of this version, which is a hash of its content.
     pub kbid: String,
+    /// What it does, and when to use it.
     pub description: String,
 }
 

@@ -22,22 +22,30 @@ const MAX_ARGUMENTS: usize = 256;
 pub struct SketchSkill {
     /// Any words. They are put into kebab-case.
     pub name: String,
+    /// What it does, and when to use it.
     pub description: String,
+    /// Who decides that it is used.
     pub trigger: Option<Trigger>,
+    /// Searches can filter by them.
     pub tags: Vec<String>,
     /// What is known of the placeholders. An argument without one is dropped.
     pub arguments: Vec<Argument>,
+    /// Its instructions.
     pub body: String,
 }
 
+/// A skill as it would be, which is not stored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Sketch {
+    /// What it answers to.
     pub name: String,
     /// The `SKILL.md`.
     pub text: String,
     /// One for each placeholder.
     pub arguments: Vec<Argument>,
+    /// The numbered steps of its instructions.
     pub steps: Vec<String>,
+    /// What its instructions mention.
     pub dependencies: Vec<Dependency>,
     /// Each departure from the specification.
     pub problems: Vec<String>,
@@ -71,6 +79,7 @@ impl Operation for SketchSkill {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProposeSkillText {
+    /// The whole `SKILL.md`.
     pub text: String,
     /// The kbid of the skill that was edited or copied, whose other files come along. If it has been
     /// replaced since, that is a conflict.
@@ -78,6 +87,7 @@ pub struct ProposeSkillText {
     /// Another name than the text's.
     #[serde(rename = "as")]
     pub name: Option<String>,
+    /// The database that it goes into.
     #[serde(default)]
     pub scope: Scope,
 }
@@ -137,13 +147,17 @@ pub struct SuggestMentions {
     pub typed: String,
 }
 
+/// Something that an `@mention` can name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Mention {
     /// Without the `@`.
     pub name: String,
+    /// What kind of text it is.
     #[serde(rename = "type")]
     pub section_type: SectionType,
+    /// The document's title.
     pub title: String,
+    /// What it is about.
     pub description: String,
 }
 

@@ -1,0 +1,19 @@
+//! An analyser that stems nothing. Phrases, `AND`, exclusions, prefixes and synonyms come from
+//! `kbdb-query`.
+
+use kbdb_query::{Token, Tokeniser};
+
+struct ExactWords;
+
+impl Tokeniser for ExactWords {
+    fn tokens(&mut self, text: &str) -> Vec<Token> {
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let token = |word: &str| {
+            let start = word.as_ptr().addr() - text.as_ptr().addr();
+            Token::word(&word.to_lowercase(), start..start + word.len())
+        };
+        words.map(token).collect()
+    }
+}
+
+kbdb_query::export!(ExactWords);
