@@ -1,4 +1,4 @@
-//! Measures kbdb beside its peers, and prints Markdown tables. `docs/benchmarks.md` has the method.
+//! Measures kbdb beside its peers, and prints Markdown tables. `docs/performance.md` has the method.
 
 mod contenders;
 mod corpus;
@@ -17,7 +17,9 @@ use anyhow::Result;
 use clap::Parser;
 
 use corpus::Corpus;
+use queries::Class;
 use rows::Row;
+use sections::Section;
 
 /// Measure kbdb beside native tantivy and, if it is installed, qmd
 #[derive(Parser)]
@@ -26,7 +28,7 @@ pub struct Options {
     /// A folder of Markdown, or one that holds corpora as markdown/NAME.tar.gz
     data: PathBuf,
     /// The archives to use, if DATA holds some
-    #[arg(long, value_delimiter = ',', default_value = "rust-rfcs,cpp-docs")]
+    #[arg(long, value_delimiter = ',', default_value = "rust-rfcs,cpp-docs,tldr")]
     corpora: Vec<String>,
     /// What to measure [default: everything]
     #[arg(long, value_delimiter = ',')]
@@ -37,9 +39,22 @@ pub struct Options {
     /// How many queries to draw for each class
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..))]
     queries: u16,
+    /// How many sections the row `growth` makes
+    #[arg(long, default_value_t = 1_000_000)]
+    sections: usize,
     /// The qmd executable, to measure beside kbdb
     #[arg(long, value_name = "PATH")]
     qmd: Option<PathBuf>,
+}
+
+impl Options {
+    fn wants(&self, row: Row) -> bool {
+        self.rows.is_empty() || self.rows.contains(&row)
+    }
+
+    fn draw(&self, class: Class, sections: &[Section]) -> Result<Vec<String>> {
+        class.draw(sections, self.queries.into(), self.seed)
+    }
 }
 
 fn main() -> Result<()> {
@@ -47,8 +62,5 @@ fn main() -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("kbdb-bench-").tempdir()?;
     let corpora = Corpus::all(&options.data, &options.corpora, scratch.path())?;
     println!("Seed {}, {} cores.", options.seed, thread::available_parallelism()?);
-    for corpus in &corpora {
-        rows::measure(&options, corpus, scratch.path())?;
-    }
-    Ok(())
+    rows::measure(&options, &corpora, scratch.path())
 }

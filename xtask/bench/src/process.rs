@@ -29,3 +29,10 @@ pub fn resident_bytes(pids: &[u32]) -> Result<u64> {
     }
     Ok(kibibytes << 10)
 }
+
+/// The most memory that a process has had resident. It needs Linux.
+pub fn peak_bytes(pid: u32) -> Result<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+    Ok(peak.context("the kernel reports no peak memory")?.parse::<u64>()? << 10)
+}

@@ -14,6 +14,21 @@ pub fn time<T>(work: impl FnOnce() -> Result<T>) -> Result<Duration> {
     Ok(started.elapsed())
 }
 
+/// Nobody should wait for what an earlier contender left unwritten.
+pub fn time_on_idle_disk<T>(work: impl FnOnce() -> Result<T>) -> Result<Duration> {
+    rustix::fs::sync();
+    time(work)
+}
+
+pub fn median(times: &[Duration]) -> Duration {
+    percentile(times, 50)
+}
+
+pub fn percentile(times: &[Duration], percent: usize) -> Duration {
+    let place = (times.len() * percent / 100).min(times.len() - 1);
+    *times.to_vec().select_nth_unstable(place).1
+}
+
 /// A contender all of whose work counts.
 pub fn timed<'a, Item, T>(mut work: impl FnMut(&Item) -> Result<T> + 'a) -> Contender<'a, Item> {
     Box::new(move |item| time(|| work(item)))
@@ -35,7 +50,6 @@ pub fn race<'a, Item>(
             }
         }
     }
-    let median = |mut times: Vec<Duration>| *times.select_nth_unstable(rounds / 2).1;
-    let sums = lanes.into_iter().map(|(_, times)| times.into_iter().map(median).sum::<Duration>());
+    let sums = lanes.iter().map(|(_, times)| times.iter().map(|it| median(it)).sum::<Duration>());
     Ok(sums.map(|sum| sum / items.len() as u32).collect())
 }

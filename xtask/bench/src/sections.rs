@@ -52,3 +52,10 @@ pub fn read(database: &Path) -> Result<Vec<Section>> {
     }
     Ok(sections)
 }
+
+/// The files that these sections are from, relative to their corpus.
+pub fn files(sections: &[Section]) -> Vec<&Path> {
+    let firsts = sections.chunk_by(|a, b| a.source == b.source).map(|file| &file[0].source);
+    // A source starts with the name of its folder.
+    firsts.filter_map(|source| Some(Path::new(source.split_once('/')?.1))).collect()
+}

@@ -3,13 +3,15 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use kbdb::operations::{Found, Intake, Search};
+use kbdb::operations::{Found, Search};
 use kbdb::{Database, Environment, Project};
 use serde_json::json;
 
 use super::{LIMIT, new_folder};
+use crate::race::time_on_idle_disk;
 use crate::{mcp, process};
 
 pub struct Kbdb {
@@ -45,8 +47,17 @@ impl Kbdb {
     }
 
     /// `verb` is `follow` or `learn`.
-    pub fn take_in(&self, verb: &str, folder: &Path) -> Result<Intake> {
-        Ok(serde_json::from_slice(&process::output(self.command().arg(verb).arg(folder))?)?)
+    pub fn take_in(&self, verb: &str, folder: &Path) -> Result<Duration> {
+        time_on_idle_disk(|| process::output(self.command().arg(verb).arg(folder)))
+    }
+
+    /// A new database that has taken a folder in, and how long that took.
+    pub fn holding(verb: &str, folder: &Path, scratch: &Path) -> Result<(Self, Duration)> {
+        let kbdb = Self::new(scratch)?;
+        let took = kbdb.take_in(verb, folder)?;
+        // Its merging must not take a core from the next contender.
+        kbdb.stop()?;
+        Ok((kbdb, took))
     }
 
     /// Answers with the number of results.

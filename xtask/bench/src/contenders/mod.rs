@@ -2,10 +2,12 @@
 
 mod kbdb;
 mod qmd;
+mod sqlite;
 mod tantivy;
 
 pub use self::kbdb::Kbdb;
 pub use self::qmd::Qmd;
+pub use self::sqlite::index_with_fts5;
 pub use self::tantivy::Tantivy;
 
 use std::path::{Path, PathBuf};

@@ -1,14 +1,18 @@
 //! Search in this process, from the text of a query to the answer, beside tantivy.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use kbdb::operations::{Rank, Status};
 
+use super::Row;
+use crate::Options;
 use crate::contenders::{Kbdb, Tantivy};
 use crate::queries::Class;
 use crate::race::{Contender, race, timed};
-use crate::table;
+use crate::sections::Section;
+use crate::table::{self, Figure};
 
 const ROUNDS: usize = 7;
 /// The analysers differ a little: kbdb also finds a word inside a camelCase name.
@@ -16,7 +20,22 @@ const COMPARABLE: std::ops::RangeInclusive<f64> = 0.75..=1.33;
 
 type Classes = [(Class, Vec<String>)];
 
-pub fn rank(kbdb: &Kbdb, tantivy: &Tantivy, classes: &Classes) -> Result<()> {
+pub fn measure(options: &Options, kbdb: &Kbdb, sections: &[Section], scratch: &Path) -> Result<()> {
+    let classes = Class::ALL.into_iter().map(|class| Ok((class, options.draw(class, sections)?)));
+    let classes = classes.collect::<Result<Vec<_>>>()?;
+    let tantivy = Tantivy::new(sections, scratch)?;
+    if options.wants(Row::Rank) {
+        rank(kbdb, &tantivy, &classes)?;
+    }
+    if options.wants(Row::Search) {
+        search(kbdb, &tantivy, &classes)?;
+        let ours = Figure::Bytes(kbdb.database.run(&Status {})?.index_bytes);
+        table::compare("Index on disk", ours, Some(Figure::Bytes(tantivy.index_bytes()?)));
+    }
+    Ok(())
+}
+
+fn rank(kbdb: &Kbdb, tantivy: &Tantivy, classes: &Classes) -> Result<()> {
     let database = kbdb.in_process()?;
     database.run(&Status {})?;
     let ours = |query: &String| Ok(database.run(&Rank(Kbdb::request(query)))?);
@@ -39,7 +58,7 @@ pub fn rank(kbdb: &Kbdb, tantivy: &Tantivy, classes: &Classes) -> Result<()> {
     Ok(())
 }
 
-pub fn search(kbdb: &Kbdb, tantivy: &Tantivy, classes: &Classes) -> Result<()> {
+fn search(kbdb: &Kbdb, tantivy: &Tantivy, classes: &Classes) -> Result<()> {
     let database = kbdb.in_process()?;
     database.run(&Status {})?;
     let ours = |query: &String| Ok(database.run(&Kbdb::request(query))?);

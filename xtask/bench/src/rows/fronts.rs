@@ -1,19 +1,24 @@
 //! Search from another process, beside qmd.
 
+use std::path::Path;
 use std::process::Command;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use crate::contenders::{Kbdb, Qmd};
 use crate::mcp::Client;
-use crate::process::resident_bytes;
-use crate::race::{Contender, race, time, timed};
+use crate::process::{self, resident_bytes};
+use crate::race::{Contender, percentile, race, time, timed};
 use crate::table::{self, Figure};
 
 const ROUNDS: usize = 3;
 /// Few, since each starts a process.
 const CLI_QUERIES: usize = 8;
 const MCP_QUERIES: usize = 100;
+/// Between searches during a `learn`.
+const PAUSE: Duration = Duration::from_millis(2);
 
 pub struct Fronts<'a> {
     pub kbdb: &'a Kbdb,
@@ -45,7 +50,7 @@ impl Fronts<'_> {
         Ok(())
     }
 
-    pub fn mcp(&self) -> Result<()> {
+    pub fn mcp(&self, corpus: &Path) -> Result<()> {
         let start = |mut command: Command| {
             command.arg("mcp");
             Client::start(command)
@@ -72,7 +77,31 @@ impl Fronts<'_> {
         let qmd = theirs.as_ref().map(|it| memory(&[it.pid()])).transpose()?;
         let kbdb = memory(&[ours.pid(), self.kbdb.daemon()?])?;
         table::compare("Memory of the MCP server, with kbdb's daemon", kbdb, qmd);
+
+        let (busy, at_rest) = (self.while_learning(&mut ours, corpus)?, times.get(1).copied());
+        table::compare("MCP search during a bulk `learn`, p99", percentile(&busy, 99), at_rest);
+        table::compare("The slowest of those", percentile(&busy, 100), None);
         Ok(())
+    }
+
+    /// The time of each search, from the start of a `learn` of the corpus to its end.
+    fn while_learning(&self, client: &mut Client, corpus: &Path) -> Result<Vec<Duration>> {
+        let mut search = finding(|query| Kbdb::search_by_mcp(client, query));
+        let mut learn = self.kbdb.command();
+        learn.args(["learn", "--as", "learned"]).arg(corpus);
+        thread::scope(|scope| {
+            let learning = scope.spawn(|| process::output(&mut learn));
+            let mut times = Vec::new();
+            for query in self.queries.iter().cycle() {
+                times.push(search(query)?);
+                if learning.is_finished() {
+                    break;
+                }
+                thread::sleep(PAUSE);
+            }
+            learning.join().expect("it does not panic")?;
+            Ok(times)
+        })
     }
 
     fn first(&self, count: usize) -> &[String] {

@@ -5,53 +5,57 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::contenders::{Kbdb, Qmd};
-use crate::race::{Contender, race, time};
+use crate::contenders::{Kbdb, Qmd, index_with_fts5, new_folder};
+use crate::race::{median, time_on_idle_disk};
+use crate::sections::{self, Section};
 use crate::table;
 
 pub const ROUNDS: usize = 3;
 
 pub struct Ingested {
     pub followed: Kbdb,
-    pub learned: Kbdb,
     pub qmd: Option<Qmd>,
-    /// Of the three above.
-    times: Vec<Duration>,
+    pub sections: Vec<Section>,
+    times: Times,
+}
+
+/// One for each round.
+#[derive(Default)]
+struct Times {
+    follow: Vec<Duration>,
+    learn: Vec<Duration>,
+    qmd: Vec<Duration>,
+    fts5: Vec<Duration>,
 }
 
 impl Ingested {
     pub fn new(folder: &Path, qmd: Option<&Path>, rounds: usize, scratch: &Path) -> Result<Self> {
-        let (mut followed, mut learned, mut added) = (None, None, None);
-        let mut contenders: Vec<Contender<()>> = Vec::new();
-        for (verb, last) in [("follow", &mut followed), ("learn", &mut learned)] {
-            contenders.push(Box::new(move |()| {
-                let kbdb = last.insert(Kbdb::new(scratch)?);
-                let taken = time_on_idle_disk(|| kbdb.take_in(verb, folder))?;
-                // Its merging must not take a core from the next contender.
-                kbdb.stop()?;
-                Ok(taken)
-            }));
+        let (mut times, mut sections) = (Times::default(), Vec::new());
+        loop {
+            let (followed, took) = Kbdb::holding("follow", folder, scratch)?;
+            times.follow.push(took);
+            let (learned, took) = Kbdb::holding("learn", folder, scratch)?;
+            times.learn.push(took);
+            let qmd = qmd.map(|program| Qmd::new(program, scratch)).transpose()?;
+            if let Some(qmd) = &qmd {
+                times.qmd.push(time_on_idle_disk(|| qmd.add(folder))?);
+            }
+            if sections.is_empty() {
+                sections = sections::read(learned.database.project().folder())?;
+            }
+            let place = new_folder(scratch)?;
+            times.fts5.push(time_on_idle_disk(|| index_with_fts5(&sections, &place))?);
+            if times.follow.len() == rounds {
+                return Ok(Self { followed, qmd, sections, times });
+            }
         }
-        if let Some(program) = qmd {
-            contenders.push(Box::new(|()| {
-                let qmd = added.insert(Qmd::new(program, scratch)?);
-                time_on_idle_disk(|| qmd.add(folder))
-            }));
-        }
-        let times = race(rounds, &[()], contenders)?;
-        let (followed, learned) = followed.zip(learned).expect("there was a round");
-        Ok(Self { followed, learned, qmd: added, times })
     }
 
     pub fn print(&self) {
-        let qmd = self.times.get(2).copied();
-        table::compare("`follow`, until searchable", self.times[0], qmd);
-        table::compare("`learn`, until durable and searchable", self.times[1], qmd);
+        let Times { follow, learn, qmd, fts5 } = &self.times;
+        let qmd = (!qmd.is_empty()).then(|| median(qmd));
+        table::compare("`follow`, until searchable", median(follow), qmd);
+        table::compare("The same, beside SQLite FTS5", median(follow), Some(median(fts5)));
+        table::compare("`learn`, until durable and searchable", median(learn), qmd);
     }
-}
-
-/// Nobody should wait for what an earlier contender left unwritten.
-fn time_on_idle_disk<T>(work: impl FnOnce() -> Result<T>) -> Result<Duration> {
-    rustix::fs::sync();
-    time(work)
 }

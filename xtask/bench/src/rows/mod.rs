@@ -1,7 +1,9 @@
-//! Takes one corpus through the rows that were asked for.
+//! Takes the corpora through the rows that were asked for.
 
+mod edits;
 mod engine;
 mod fronts;
+mod growth;
 mod ingest;
 mod skills;
 
@@ -11,11 +13,11 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use kbdb::operations::Compact;
 
-use crate::contenders::Tantivy;
+use crate::Options;
 use crate::corpus::Corpus;
 use crate::queries::Class;
+use crate::sections::{self, Section};
 use crate::table::{self, Figure};
-use crate::{Options, sections};
 use fronts::Fronts;
 use ingest::Ingested;
 
@@ -31,47 +33,54 @@ pub enum Row {
     Socket,
     /// `kbdb search` as a process, with and without a daemon running
     Cli,
-    /// The MCP server's start, tool list, search and memory
+    /// The MCP server's start, tool list, search and memory, and search during a bulk `learn`
     Mcp,
-    /// The skill commands, on libraries of two sizes that are cut from the corpus
+    /// One edited file until it is searchable
+    Edit,
+    /// `rank` and `search` on a corpus that is recombined from all, and how its costs grow
+    Growth,
+    /// The skill commands, on libraries of two sizes that are cut from the corpora
     Skills,
 }
 
-pub fn measure(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<()> {
-    let wants = |row| options.rows.is_empty() || options.rows.contains(&row);
+pub fn measure(options: &Options, corpora: &[Corpus], scratch: &Path) -> Result<()> {
+    let mut pool = Vec::new();
+    for corpus in corpora {
+        pool.extend(measure_on(options, corpus, scratch)?);
+    }
+    if options.wants(Row::Growth) {
+        growth::measure(options, &pool, scratch)?;
+    }
+    if options.wants(Row::Skills) {
+        skills::measure(&pool, &options.draw(Class::Question, &pool)?, scratch)?;
+    }
+    Ok(())
+}
+
+/// Answers with the corpus's sections.
+fn measure_on(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<Vec<Section>> {
+    let wants = |row| options.wants(row);
     let rounds = if wants(Row::Ingest) { ingest::ROUNDS } else { 1 };
     let ingested = Ingested::new(&corpus.folder, options.qmd.as_deref(), rounds, scratch)?;
-    let Ingested { followed, learned, qmd, .. } = &ingested;
-    let sections = sections::read(learned.database.project().folder())?;
+    let Ingested { followed, qmd, sections, .. } = &ingested;
     let status = followed.database.run(&Compact {})?;
     let (documents, count) = (status.documents, sections.len());
     ensure!(status.sections as usize == count, "`follow` and `learn` gave different sections");
     let bytes = sections.iter().map(|it| (it.heading.len() + it.prose.len()) as u64).sum();
     let text = Figure::Bytes(bytes).text();
     println!("\n### {}\n\n{documents} documents, {count} sections, {text} of text.", corpus.name);
-    let draw = |class: Class| class.draw(&sections, options.queries.into(), options.seed);
-
     if wants(Row::Rank) || wants(Row::Search) {
-        let classes = Class::ALL.into_iter().map(|class| Ok((class, draw(class)?)));
-        let classes = classes.collect::<Result<Vec<_>>>()?;
-        let tantivy = Tantivy::new(&sections, scratch)?;
-        if wants(Row::Rank) {
-            engine::rank(followed, &tantivy, &classes)?;
-        }
-        if wants(Row::Search) {
-            engine::search(followed, &tantivy, &classes)?;
-            let theirs = Figure::Bytes(tantivy.index_bytes()?);
-            table::compare("Index on disk", Figure::Bytes(status.index_bytes), Some(theirs));
-        }
+        engine::measure(options, followed, sections, scratch)?;
     }
 
-    if [Row::Ingest, Row::Socket, Row::Cli, Row::Mcp].into_iter().any(wants) {
-        table::comparison("As a user meets it", "qmd");
+    if [Row::Ingest, Row::Socket, Row::Cli, Row::Mcp, Row::Edit].into_iter().any(wants) {
+        table::comparison("As a user meets it", "peer");
     }
     if wants(Row::Ingest) {
         ingested.print();
     }
-    let fronts = Fronts { kbdb: followed, qmd: qmd.as_ref(), queries: draw(Class::Or)? };
+    let queries = options.draw(Class::Or, sections)?;
+    let fronts = Fronts { kbdb: followed, qmd: qmd.as_ref(), queries };
     if wants(Row::Socket) {
         fronts.socket()?;
     }
@@ -79,10 +88,10 @@ pub fn measure(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<()>
         fronts.cli()?;
     }
     if wants(Row::Mcp) {
-        fronts.mcp()?;
+        fronts.mcp(&corpus.folder)?;
     }
-    if wants(Row::Skills) {
-        skills::measure(&sections, &draw(Class::Question)?, scratch)?;
+    if wants(Row::Edit) {
+        edits::measure(&corpus.folder, &sections::files(sections), scratch)?;
     }
-    Ok(())
+    Ok(ingested.sections)
 }

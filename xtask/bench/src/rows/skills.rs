@@ -24,6 +24,7 @@ pub fn measure(sections: &[Section], tasks: &[String], scratch: &Path) -> Result
     let libraries = COUNTS.iter().map(|&count| library(sections, count, scratch));
     let (libraries, registering): (Vec<_>, Vec<_>) = libraries.collect::<Result<_>>()?;
     let [small, large] = COUNTS.map(|count| format!("{count} skills"));
+    println!("\n### Skills");
     table::header(&["As a whole process", &small, &large]);
     let print = |work: &str, times: Vec<Duration>| {
         let cells: Vec<_> = times.into_iter().map(|time| Figure::Time(time).text()).collect();
