@@ -41,6 +41,7 @@ pub mod sharing;
 mod since;
 mod skills;
 mod stores;
+mod threads;
 mod usage;
 mod version;
 

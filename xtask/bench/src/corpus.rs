@@ -1,10 +1,12 @@
 //! Finds the folders of Markdown to measure on.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::contenders::new_folder;
 use crate::process;
 
 pub struct Corpus {
@@ -13,6 +15,20 @@ pub struct Corpus {
 }
 
 impl Corpus {
+    /// The name of a copy's folder.
+    pub const COPY: &str = "corpus";
+
+    /// A new folder with some of the files, which are given relative to the corpus.
+    pub fn copy(&self, files: &[&Path], scratch: &Path) -> Result<PathBuf> {
+        let copy = new_folder(scratch)?.join(Self::COPY);
+        for file in files {
+            let to = copy.join(file);
+            fs::create_dir_all(to.parent().expect("it is below the copy"))?;
+            fs::write(to, fs::read(self.folder.join(file))?)?;
+        }
+        Ok(copy)
+    }
+
     /// Unpacks the named archives of `data` into `scratch`. Without archives, `data` is the corpus.
     pub fn all(data: &Path, names: &[String], scratch: &Path) -> Result<Vec<Self>> {
         let data =

@@ -30,7 +30,7 @@ pub struct Options {
     /// The archives to use, if DATA holds some
     #[arg(long, value_delimiter = ',', default_value = "rust-rfcs,cpp-docs,tldr")]
     corpora: Vec<String>,
-    /// What to measure [default: everything]
+    /// What to measure [default: all but `wide`]
     #[arg(long, value_delimiter = ',')]
     rows: Vec<Row>,
     /// Decides which queries are drawn from the corpus

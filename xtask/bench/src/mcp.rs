@@ -32,11 +32,18 @@ impl Client {
         self.server.id()
     }
 
+    /// Answers with the tool's structured result.
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Result<Value> {
+        let mut answer =
+            self.request("tools/call", json!({ "name": tool, "arguments": arguments }))?;
+        ensure!(answer["isError"] != true, "the tool {tool} answered {answer}");
+        Ok(answer["structuredContent"].take())
+    }
+
     /// Answers with the number of results.
     pub fn search(&mut self, tool: &str, arguments: Value) -> Result<usize> {
-        let answer = self.request("tools/call", json!({ "name": tool, "arguments": arguments }))?;
-        let results = answer["structuredContent"]["results"].as_array();
-        Ok(results.with_context(|| format!("the tool {tool} answered {answer}"))?.len())
+        let answer = self.call(tool, arguments)?;
+        Ok(answer["results"].as_array().with_context(|| format!("{tool} answered {answer}"))?.len())
     }
 
     fn request(&mut self, method: &str, params: Value) -> Result<Value> {

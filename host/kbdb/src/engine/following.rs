@@ -33,8 +33,8 @@ struct Folder {
     identity: Option<project::Identity>,
 }
 
-/// By source: each file, with the tags of all the folders that hold it.
-type Files = BTreeMap<String, (SourceFile, Vec<String>)>;
+/// Each file with the tags of a folder that holds it.
+type Files = Vec<(SourceFile, Vec<String>)>;
 
 impl Following {
     pub fn new(scope: Scope) -> Self {
@@ -103,9 +103,11 @@ impl Following {
             let listing = folder.list(context.project.root(), watcher);
             folder.gather(listing, &mut files, &mut self.skipped);
         }
-        let all: Vec<_> = files.values().collect();
-        let (mut stamps, mut extracted) = (Vec::with_capacity(all.len()), Vec::new());
-        for (file, tags) in &all {
+        if self.folders.len() > 1 {
+            join_repeats(&mut files);
+        }
+        let (mut stamps, mut extracted) = (Vec::with_capacity(files.len()), Vec::new());
+        for (file, tags) in &files {
             let extractor = context.extractors()?.of(&file.path);
             stamps.push(stamp_of(file, tags, extractor));
             extracted.extend(extractor.map(|_| &file.source));
@@ -114,10 +116,13 @@ impl Following {
         let unknown = context.workers.change(|api, store| {
             api.indexing.call_retain_followed(store, self.scope.layer(), &stamps)
         })?;
-        let unknown = unknown.into_iter().filter_map(|place| all.get(place as usize).copied());
-        self.read(context, &unknown.collect::<Vec<_>>())?;
+        let mut unknown: Vec<_> =
+            unknown.into_iter().filter_map(|it| files.get(it as usize)).collect();
+        // Neighbours share their words, which makes for smaller segments.
+        unknown.sort_unstable_by_key(|(file, _)| &file.source);
+        self.read(context, &unknown)?;
         self.changed = Some(BTreeSet::new());
-        Ok(files.into_keys().collect())
+        Ok(files.into_iter().map(|(file, _)| file.source).collect())
     }
 
     fn is_wide(&mut self, change: &Change) -> bool {
@@ -141,11 +146,13 @@ impl Following {
                 }
             }
         }
-        self.read(context, &files.values().collect::<Vec<_>>())?;
+        join_repeats(&mut files);
+        self.read(context, &Vec::from_iter(&files))?;
+        let is_listed = |it: &String| files.binary_search_by(|(file, _)| file.source.cmp(it)).is_ok();
         let extracts = Extracts::of(context, self.scope);
-        touched.iter().filter(|it| !files.contains_key(*it)).for_each(|it| extracts.remove(it));
+        touched.iter().filter(|it| !is_listed(it)).for_each(|it| extracts.remove(it));
         // The others were replaced in one step, so that no search finds them missing.
-        touched.retain(|source| !files.contains_key(source) || self.skipped.contains_key(source));
+        touched.retain(|source| !is_listed(source) || self.skipped.contains_key(source));
         context.workers.change(|api, store| {
             api.indexing.call_drop_followed(store, self.scope.layer(), &touched)
         })
@@ -209,11 +216,20 @@ impl Folder {
 
     fn gather(&self, listing: Listing, files: &mut Files, skipped: &mut BTreeMap<String, String>) {
         skipped.extend(listing.skipped.into_iter().map(|it| (it.path, it.reason)));
-        for file in listing.files {
-            let (_, tags) = files.entry(file.source.clone()).or_insert((file, Vec::new()));
-            tags.extend_from_slice(&self.setting.tags);
-        }
+        files.extend(listing.files.into_iter().map(|file| (file, self.setting.tags.clone())));
     }
+}
+
+/// Sorts files by source. One that several folders hold stays once, with the tags of them all.
+fn join_repeats(files: &mut Files) {
+    files.sort_by(|(a, _), (b, _)| a.source.cmp(&b.source));
+    files.dedup_by(|(file, tags), (kept, kept_tags)| {
+        let is_repeat = file.source == kept.source;
+        if is_repeat {
+            kept_tags.append(tags);
+        }
+        is_repeat
+    });
 }
 
 /// Changes whenever the file, its source, its tags or its extractor do.

@@ -1,7 +1,6 @@
 //! Takes many texts in at once, in batches that keep every core busy.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::thread;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use kbdb_ipc::Progress;
 use kbdb_runtime::Fault;
@@ -11,9 +10,8 @@ use parking_lot::Mutex;
 
 use super::{Context, culprits};
 use crate::operations::Intake;
-use crate::{Error, Result};
+use crate::{Error, Result, threads};
 
-const MAX_THREADS: usize = 8;
 /// Larger batches save syncs and merging. Smaller ones save memory, and share out better.
 const BATCH_BYTES: std::ops::RangeInclusive<u64> = 256 << 10..=4 << 20;
 /// What an item costs beyond its text.
@@ -99,7 +97,7 @@ pub fn spread<Item: Sync>(
     if all <= *BATCH_BYTES.start() {
         return if items.is_empty() { Ok(()) } else { job(items) };
     }
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let threads = threads::count();
     // A whole number of rounds, so that no thread finishes long before the others.
     let rounds = all.div_ceil(BATCH_BYTES.end() * threads as u64);
     let share = all.div_ceil(rounds * threads as u64).max(*BATCH_BYTES.start());
@@ -112,25 +110,15 @@ pub fn spread<Item: Sync>(
         }
     }
 
-    let (next, done) = (AtomicUsize::new(0), AtomicU64::new(0));
+    let done = AtomicU64::new(0);
     let report = |count: usize| {
         let done = done.fetch_add(count as u64, Ordering::Relaxed) + count as u64;
         context.caller.report(Progress { done, total: items.len() as u64 });
     };
-    let work = || {
-        while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let done = context.check_cancelled().and_then(|()| job(batch));
-            done.inspect_err(|_| next.store(batches.len(), Ordering::Relaxed))?;
-            report(batch.len());
-        }
-        Ok(())
-    };
     report(0);
-    thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(batches.len())).map(|_| scope.spawn(work)).collect();
-        let joined = |other: thread::ScopedJoinHandle<_>| {
-            other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        work().and(others.into_iter().try_for_each(joined))
-    })
+    let work = |(): &mut (), batch: &&[Item]| {
+        context.check_cancelled()?;
+        job(batch).map(|()| report(batch.len()))
+    };
+    threads::share(&batches, (), work).map(drop)
 }

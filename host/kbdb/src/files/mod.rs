@@ -30,12 +30,16 @@ use std::path::{self, Path, PathBuf};
 
 /// The source of `path`, if it lies at or below `folder`, whose own source is `name`.
 pub(crate) fn source_below(folder: &Path, name: &str, path: &Path) -> Option<String> {
-    Some(match (name, path.strip_prefix(folder).ok()?.to_str()?) {
+    Some(join_source(name, path.strip_prefix(folder).ok()?.to_str()?))
+}
+
+fn join_source(name: &str, rest: &str) -> String {
+    match (name, rest) {
         ("", "") => ".".to_owned(),
         ("" | ".", rest) if !rest.is_empty() => rest.to_owned(),
         (name, "") => name.to_owned(),
-        (name, rest) => format!("{name}/{rest}"),
-    })
+        (name, rest) => [name, "/", rest].concat(),
+    }
 }
 
 /// The canonical form of a path whose last parts need not exist.

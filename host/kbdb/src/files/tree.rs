@@ -1,9 +1,11 @@
 //! Decides which files below a folder are taken in.
 
+mod walk;
+
 use std::ffi::OsStr;
 use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::{IncrementalIgnore, WalkBuilder};
@@ -45,13 +47,14 @@ pub(crate) struct Tree {
     ignored: Option<IncrementalIgnore>,
 }
 
+#[derive(Clone)]
 pub(crate) struct SourceFile {
     pub path: PathBuf,
     pub source: String,
     pub metadata: Metadata,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Listing {
     pub files: Vec<SourceFile>,
     pub skipped: Vec<Problem>,
@@ -95,43 +98,6 @@ impl Tree {
         above.map(Path::to_owned).chain(top.map(|top| top.join(".git/info"))).collect()
     }
 
-    /// Calls `on_folder` for each folder before it is read.
-    pub fn list(&mut self, mut on_folder: impl FnMut(&Path)) -> Listing {
-        let (mut listing, exclude) = (Listing::default(), self.exclude.clone());
-        self.ignored = None;
-        if self.root.ancestors().any(has_endless_rules) {
-            on_folder(&self.root);
-            listing.skipped.push(self.problem(&self.root, ENDLESS_RULES.to_owned()));
-            return listing;
-        }
-        let (mut walk, (refuse, refused)) = (git_rules(&self.root), mpsc::channel());
-        walk.filter_entry(move |entry| {
-            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            if is_hidden(entry.file_name()) || exclude.matched(entry.path(), is_folder).is_ignore()
-            {
-                return false;
-            }
-            let is_endless = is_folder && has_endless_rules(entry.path());
-            if is_endless {
-                let _ = refuse.send(entry.path().to_owned());
-            }
-            !is_endless
-        });
-        for entry in walk.build() {
-            match entry {
-                Ok(it) if it.file_type().is_some_and(|kind| kind.is_dir()) => on_folder(it.path()),
-                Ok(entry) if self.wants(entry.path()) => self.add(entry.path(), &mut listing),
-                Ok(_) => {}
-                Err(error) => listing.skipped.extend(self.unreadable(&error)),
-            }
-        }
-        for folder in refused.try_iter() {
-            on_folder(&folder);
-            listing.skipped.push(self.problem(&folder, ENDLESS_RULES.to_owned()));
-        }
-        listing
-    }
-
     /// Whether the rules keep a path below the root out, whatever kind of file it is.
     pub fn omits(&mut self, path: &Path, is_folder: bool) -> bool {
         let Ok(relative) = path.strip_prefix(&self.root) else { return true };
@@ -154,25 +120,26 @@ impl Tree {
 
     /// Adds a file, if it exists.
     pub fn add(&self, path: &Path, listing: &mut Listing) {
-        let reason = match (self.source_of(path), path.symlink_metadata()) {
+        self.add_inspected(path.to_owned(), self.source_of(path), path.symlink_metadata(), listing);
+    }
+
+    fn add_inspected(
+        &self,
+        path: PathBuf,
+        source: Option<String>,
+        metadata: io::Result<Metadata>,
+        listing: &mut Listing,
+    ) {
+        let reason = match (source, metadata) {
             (None, _) => "its name is not valid UTF-8".to_owned(),
             (_, Ok(metadata)) if metadata.is_symlink() => "it is a link".to_owned(),
             (Some(source), Ok(metadata)) => {
-                return listing.files.push(SourceFile { path: path.to_owned(), source, metadata });
+                return listing.files.push(SourceFile { path, source, metadata });
             }
-            (_, Err(error)) if error.kind() == std::io::ErrorKind::NotFound => return,
+            (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => return,
             (_, Err(error)) => error.to_string(),
         };
-        listing.skipped.push(self.problem(path, reason));
-    }
-
-    /// Nothing for a line of a `.gitignore` that cannot be parsed, which git passes over too.
-    fn unreadable(&self, error: &ignore::Error) -> Option<Problem> {
-        let (path, cause) = match error {
-            ignore::Error::WithPath { path, err } => (path, err.io_error()?),
-            _ => (&self.root, error.io_error()?),
-        };
-        Some(self.problem(path, cause.kind().to_string()))
+        listing.skipped.push(self.problem(&path, reason));
     }
 
     fn problem(&self, path: &Path, reason: String) -> Problem {
@@ -213,14 +180,10 @@ pub(super) fn repository(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-pub(crate) fn git_matcher(root: &Path) -> IncrementalIgnore {
-    git_rules(root).build_matchers().remove(0)
-}
-
 /// A `.gitignore` counts without a repository too, but none above a repository's top does.
-fn git_rules(root: &Path) -> WalkBuilder {
+pub(crate) fn git_matcher(root: &Path) -> IncrementalIgnore {
     let mut rules = WalkBuilder::new(root);
     let top = repository(root);
     rules.hidden(false).ignore(false).require_git(top.is_some()).current_dir(top.unwrap_or(root));
-    rules
+    rules.build_matchers().remove(0)
 }

@@ -1,21 +1,21 @@
 //! One edited file until it is searchable, in a corpus and in a tenth of it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use kbdb::operations::Compact;
 
-use crate::contenders::{Kbdb, new_folder};
+use crate::contenders::Kbdb;
+use crate::corpus::Corpus;
 use crate::race::{Contender, race, timed};
 use crate::table;
 
 const ROUNDS: usize = 5;
 const FILES: usize = 20;
 
-/// `files` are relative to `corpus`, which is left as it is.
-pub fn measure(corpus: &Path, files: &[&Path], scratch: &Path) -> Result<()> {
+pub fn measure(corpus: &Corpus, files: &[&Path], scratch: &Path) -> Result<()> {
     let tenth: Vec<_> = files.iter().copied().step_by(10).collect();
     let edited: Vec<_> = tenth.iter().copied().step_by(tenth.len().div_ceil(FILES)).collect();
     let contenders = [editor(corpus, files, scratch)?, editor(corpus, &tenth, scratch)?];
@@ -25,13 +25,8 @@ pub fn measure(corpus: &Path, files: &[&Path], scratch: &Path) -> Result<()> {
 }
 
 /// Follows a copy of some files. It then adds a new word to one, and searches for that.
-fn editor<'a>(corpus: &Path, files: &[&Path], scratch: &Path) -> Result<Contender<'a, &'a Path>> {
-    let copy = new_folder(scratch)?.join("corpus");
-    for file in files {
-        let to = copy.join(file);
-        fs::create_dir_all(to.parent().expect("it is below the copy"))?;
-        fs::write(to, fs::read(corpus.join(file))?)?;
-    }
+fn editor<'a>(corpus: &Corpus, files: &[&Path], scratch: &Path) -> Result<Contender<'a, &'a Path>> {
+    let copy = corpus.copy(files, scratch)?;
     let (kbdb, _) = Kbdb::holding("follow", &copy, scratch)?;
     kbdb.database.run(&Compact {})?;
     let mut edits = 0;

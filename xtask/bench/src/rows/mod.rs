@@ -6,6 +6,7 @@ mod fronts;
 mod growth;
 mod ingest;
 mod skills;
+mod wide;
 
 use std::path::Path;
 
@@ -41,6 +42,8 @@ pub enum Row {
     Growth,
     /// The skill commands, on libraries of two sizes that are cut from the corpora
     Skills,
+    /// Each command, MCP tool and HTTP route, on a corpus and on a hundredth of it
+    Wide,
 }
 
 pub fn measure(options: &Options, corpora: &[Corpus], scratch: &Path) -> Result<()> {
@@ -91,7 +94,10 @@ fn measure_on(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<Vec<
         fronts.mcp(&corpus.folder)?;
     }
     if wants(Row::Edit) {
-        edits::measure(&corpus.folder, &sections::files(sections), scratch)?;
+        edits::measure(corpus, &sections::files(sections), scratch)?;
+    }
+    if options.rows.contains(&Row::Wide) {
+        wide::measure(corpus, &sections::files(sections), &fronts.queries, scratch)?;
     }
     Ok(ingested.sections)
 }
