@@ -8,7 +8,8 @@ use kbdb_query::{Prefix, Role, Tokeniser};
 use rustc_hash::FxHashMap;
 
 use crate::language::Language;
-use crate::scan::{Chunk, chunks};
+use crate::scan::{Chunk, chunks, chunks_within};
+use crate::sieve::Sieve;
 use crate::{prefix, terms};
 
 /// Keeps the lexicon near 20 MB.
@@ -96,12 +97,8 @@ impl Tokeniser for Lexicon {
         for (place, &term) in wanted.iter().enumerate() {
             self.places[term as usize] = place as u32;
         }
-        let mut initials = [false; 256];
-        for initial in terms.iter().filter_map(|term| term.bytes().next()) {
-            initials[usize::from(initial)] = true;
-            initials[usize::from(initial.to_ascii_uppercase())] = true;
-        }
-        let found = texts.iter().map(|text| self.placed_terms_in(text, &initials)).collect();
+        let sieve = Sieve::new(terms);
+        let found = texts.iter().map(|text| self.placed_terms_in(text, &sieve)).collect();
         for term in wanted {
             self.places[term as usize] = UNPLACED;
         }
@@ -122,17 +119,9 @@ impl Lexicon {
         }
     }
 
-    fn placed_terms_in(&mut self, text: &str, initials: &[bool; 256]) -> Vec<Occurrence> {
+    fn placed_terms_in(&mut self, text: &str, sieve: &Sieve) -> Vec<Occurrence> {
         let mut found = Vec::new();
-        for chunk in chunks(text) {
-            // A plain word has one term, with the same initial. That spares most words the look-up.
-            if let [initial, rest @ ..] = &text.as_bytes()[chunk.range.clone()]
-                && initial.is_ascii_alphabetic()
-                && !initials[usize::from(*initial)]
-                && rest.iter().all(u8::is_ascii_lowercase)
-            {
-                continue;
-            }
+        for chunk in sieve.words(text).flat_map(|word| chunks_within(text, word)) {
             let base = chunk.range.start as u32;
             let range = self.token_range(text, &chunk);
             for token in &self.tokens[range] {
@@ -216,7 +205,7 @@ mod tests {
     #[test]
     fn each_term_is_located_as_often_as_it_was_indexed() {
         let texts = ["Dying yearly, getUser --force Élan C++ abcdefghijklmnopq abcdefghijklmnop \
-                      abcdefghi abcdefgh Users user"
+                      abcdefghi abcdefgh Users user\n@acme/ui a@b \x1B[1merror __init__ 用rust x"
             .to_owned()];
         let mut lexicon = Lexicon::new(Language::english());
         let Analysed { terms, tokens, .. } = lexicon.analyse(&texts);

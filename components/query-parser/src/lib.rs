@@ -11,6 +11,7 @@ mod prefix;
 #[cfg(test)]
 mod queries;
 mod scan;
+mod sieve;
 mod terms;
 
 use language::Language;

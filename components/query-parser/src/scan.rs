@@ -8,7 +8,7 @@ use crate::fold::is_invisible;
 
 /// Longer runs are cut, so that no input makes a chunk costly.
 const MAX_CHUNK_BYTES: usize = 1024;
-const ESCAPE: u8 = 0x1B;
+pub const ESCAPE: u8 = 0x1B;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Script {
@@ -26,7 +26,12 @@ pub struct Chunk {
 }
 
 pub fn chunks(text: &str) -> impl Iterator<Item = Chunk> {
-    let mut at = 0;
+    chunks_within(text, 0..text.len())
+}
+
+/// The range must start and end at white space, or where the text does.
+pub fn chunks_within(text: &str, range: Range<usize>) -> impl Iterator<Item = Chunk> {
+    let (text, mut at) = (&text[..range.end], range.start);
     std::iter::from_fn(move || {
         let chunk = next_chunk(text, at)?;
         at = chunk.range.end;
