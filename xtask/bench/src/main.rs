@@ -2,6 +2,7 @@
 
 mod contenders;
 mod corpus;
+mod http;
 mod mcp;
 mod process;
 mod queries;

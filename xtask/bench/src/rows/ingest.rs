@@ -44,7 +44,7 @@ impl Ingested {
                 sections = sections::read(learned.database.project().folder())?;
             }
             let place = new_folder(scratch)?;
-            times.fts5.push(time_on_idle_disk(|| index_with_fts5(&sections, &place))?);
+            times.fts5.push(time_on_idle_disk(|| index_with_fts5(folder, &sections, &place))?);
             if times.follow.len() == rounds {
                 return Ok(Self { followed, qmd, sections, times });
             }

@@ -5,6 +5,7 @@ mod engine;
 mod fronts;
 mod growth;
 mod ingest;
+mod load;
 mod skills;
 mod wide;
 
@@ -15,8 +16,10 @@ use clap::ValueEnum;
 use kbdb::operations::Compact;
 
 use crate::Options;
+use crate::contenders::Kbdb;
 use crate::corpus::Corpus;
 use crate::queries::Class;
+use crate::race::time;
 use crate::sections::{self, Section};
 use crate::table::{self, Figure};
 use fronts::Fronts;
@@ -36,6 +39,8 @@ pub enum Row {
     Cli,
     /// The MCP server's start, tool list, search and memory, and search during a bulk `learn`
     Mcp,
+    /// Searches over HTTP from 64 connections
+    Http,
     /// One edited file until it is searchable
     Edit,
     /// `rank` and `search` on a corpus that is recombined from all, and how its costs grow
@@ -47,6 +52,9 @@ pub enum Row {
 }
 
 pub fn measure(options: &Options, corpora: &[Corpus], scratch: &Path) -> Result<()> {
+    // Nothing has compiled the components into the scratch cache yet.
+    let first = time(|| Kbdb::new(scratch))?;
+    println!("The very first `db init` takes {}.", Figure::Time(first).text());
     let mut pool = Vec::new();
     for corpus in corpora {
         pool.extend(measure_on(options, corpus, scratch)?);
@@ -76,7 +84,7 @@ fn measure_on(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<Vec<
         engine::measure(options, followed, sections, scratch)?;
     }
 
-    if [Row::Ingest, Row::Socket, Row::Cli, Row::Mcp, Row::Edit].into_iter().any(wants) {
+    if [Row::Ingest, Row::Socket, Row::Cli, Row::Mcp, Row::Http, Row::Edit].into_iter().any(wants) {
         table::comparison("As a user meets it", "peer");
     }
     if wants(Row::Ingest) {
@@ -89,6 +97,9 @@ fn measure_on(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<Vec<
     }
     if wants(Row::Cli) {
         fronts.cli()?;
+    }
+    if wants(Row::Http) {
+        load::measure(followed, &fronts.queries)?;
     }
     if wants(Row::Mcp) {
         fronts.mcp(&corpus.folder)?;

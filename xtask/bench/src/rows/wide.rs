@@ -10,9 +10,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use kbdb::operations::Compact;
 use serde_json::Value;
+use ureq::Agent;
 
 use crate::contenders::Kbdb;
 use crate::corpus::Corpus;
+use crate::http::Server;
 use crate::mcp::Client;
 use crate::process;
 use crate::race::{median, time};
@@ -23,6 +25,7 @@ const ROUNDS: usize = 5;
 /// A database with its servers, and the values that a step can name as `$NAME`.
 struct Subject {
     mcp: Client,
+    http: (Server, Agent),
     kbdb: Kbdb,
     values: Vec<(&'static str, String)>,
 }
@@ -33,8 +36,11 @@ pub fn measure(corpus: &Corpus, files: &[&Path], queries: &[String], scratch: &P
     let few: Vec<_> = files.iter().copied().step_by(100).collect();
     let subject = |files| Subject::new(corpus, files, scratch);
     let mut subjects = [subject(&few)?, subject(files)?];
-    let fronts: [(_, _, Front); 2] =
-        [("Command", steps::COMMANDS, Subject::command), ("MCP tool", steps::TOOLS, Subject::tool)];
+    let fronts: [(_, _, Front); 3] = [
+        ("Command", steps::COMMANDS, Subject::command),
+        ("MCP tool", steps::TOOLS, Subject::tool),
+        ("HTTP route", steps::ROUTES, Subject::route),
+    ];
     let [small, large] = [few.len(), files.len()].map(|count| format!("{count} documents"));
     for (name, steps, front) in fronts {
         let mut times = vec![[Vec::new(), Vec::new()]; steps.len()];
@@ -62,8 +68,13 @@ impl Subject {
         kbdb.database.run(&Compact {})?;
         let mut server = kbdb.command();
         server.arg("mcp");
-        let values = vec![("SOURCE", Path::new(Corpus::COPY).join(files[0]).display().to_string())];
-        Ok(Self { mcp: Client::start(server)?.0, kbdb, values })
+        let values = vec![
+            ("SOURCE", Path::new(Corpus::COPY).join(files[0]).display().to_string()),
+            ("API", "/api/v1/vaults/default".to_owned()),
+            ("PAGES", "/vaults/default".to_owned()),
+        ];
+        let http = (Server::start(kbdb.command())?, Server::client());
+        Ok(Self { mcp: Client::start(server)?.0, http, kbdb, values })
     }
 
     fn set(&mut self, name: &'static str, value: String) {
@@ -83,7 +94,7 @@ impl Subject {
         fs::write(self.kbdb.database.project().root().join("note.md"), note)?;
         let mut answer = Value::Null;
         let took = time(|| front(self, step).map(|it| answer = it))?;
-        if let Some(id) = answer["docid"].as_str().or(answer["kbid"].as_str()) {
+        if let Some(id) = ["docid", "kbid", "id"].iter().find_map(|key| answer[key].as_str()) {
             self.set("ID", id.to_owned());
         }
         Ok(took)
@@ -93,6 +104,14 @@ impl Subject {
         let words = step.split(' ').map(|word| self.fill(word));
         let output = process::output(self.kbdb.command().args(words))?;
         Ok(serde_json::from_slice(&output).unwrap_or_default())
+    }
+
+    fn route(&mut self, step: &str) -> Result<Value> {
+        let mut parts = step.splitn(3, ' ');
+        let [method, path, body] = [(); 3].map(|()| self.fill(parts.next().unwrap_or_default()));
+        let answer = self.http.0.send(&self.http.1, &method, &path, &body)?;
+        // Only a new item's id is needed, and parsing a long list would count as kbdb's time.
+        Ok(if method == "POST" { serde_json::from_slice(&answer)? } else { Value::Null })
     }
 
     fn tool(&mut self, step: &str) -> Result<Value> {

@@ -57,3 +57,30 @@ pub const TOOLS: &[&str] = &[
     r#"agent-get {"name":"critic"}"#,
     r#"agent-delete {"kbid":"$ID"}"#,
 ];
+
+/// `$API` and `$PAGES` are those of the default vault.
+pub const ROUTES: &[&str] = &[
+    "GET /api/v1/openapi.json",
+    "GET $API/search?q=$QUERY",
+    "GET $API/knowledge/index",
+    r#"POST $API/knowledge {"content":"Round $ROUND: $QUERY"}"#,
+    "GET $API/knowledge/$ID",
+    r#"PATCH $API/knowledge/$ID {"content":"$QUERY"}"#,
+    "GET $PAGES/library",
+    "GET $PAGES/library?q=$QUERY",
+    "GET $PAGES/library/add",
+    "GET $PAGES/documents/$ID",
+    "GET $PAGES/documents/$ID/history",
+    "GET $PAGES/documents/$ID/edit",
+    "GET $PAGES/documents/$ID/complete",
+    "DELETE $API/knowledge/$ID",
+    "GET $PAGES/skills",
+    "GET $PAGES/skills/query-guidance",
+    "GET $PAGES/builder",
+    "GET $PAGES/mentions?q=con",
+    "GET $PAGES/approvals",
+    "GET /.well-known/agent-card.json",
+    "GET /agent/skills",
+    "GET /agent/skills/query-guidance/documentation",
+    r#"POST /agent/negotiation {"task_summary":"$QUERY"}"#,
+];
