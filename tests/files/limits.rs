@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use super::{assert_skipped, sources};
-use crate::support::Sandbox;
+use crate::support::{Outcome, Sandbox};
 
 #[test]
 fn a_file_over_a_limit_is_named_and_never_half_indexed() {
@@ -67,4 +67,26 @@ fn a_lone_file_past_the_limit_fails_with_that_code() {
         kb.write("big.md", vec![b'a'; mebibytes << 20]);
         assert!(kb.run(&["learn", "big.md"]).failure("LIMIT_EXCEEDED").contains("big.md"));
     }
+}
+
+#[test]
+fn a_full_index_refuses_more_and_goes_on_answering() {
+    let kb = Sandbox::bare();
+    kb.json(&["worker", "stop"]);
+    Outcome::of(kb.command(&["db", "status"]).env("KBDB_MEMORY_MIB", "32"), b"").json();
+    let parts = ["a", "b", "c", "d", "e", "f", "g", "h"].map(|name| format!("{name}.md"));
+    for part in &parts {
+        kb.write(part, "# wombat\nx\n".repeat(4_096));
+        assert_eq!(kb.json(&["follow", part])["sections"], 4_096);
+    }
+    kb.write("late.md", "quokka");
+    for verb in ["learn", "follow"] {
+        assert_skipped(&kb.json(&[verb, "late.md"]), &[("late.md", "the limit is 32768")]);
+    }
+    kb.pipe("quokka", &["learn", "-"]).failure("LIMIT_EXCEEDED");
+    assert_eq!(kb.json(&["search", "wombat"])["total"], 32_768);
+    assert_eq!(kb.json(&["db", "check"])["revisions"], 0);
+
+    kb.json(&["unfollow", &parts[0]]);
+    assert_eq!(kb.json(&["search", "quokka"])["total"], 1);
 }

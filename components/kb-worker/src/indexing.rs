@@ -38,6 +38,10 @@ impl Guest for Worker {
         index::with_mut(Index::clear)
     }
 
+    fn size() -> u32 {
+        index::with(|index| index.totals().sections)
+    }
+
     fn begin_refresh(layer: Layer, touched: Option<Vec<String>>) -> Result<Vec<String>> {
         index::with_mut(|index| {
             let state = index.layers.entry(layer).or_default();

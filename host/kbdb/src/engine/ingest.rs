@@ -10,12 +10,14 @@ use parking_lot::Mutex;
 
 use super::{Context, culprits};
 use crate::operations::Intake;
-use crate::{Error, Result, threads};
+use crate::{Code, Error, Result, threads};
 
 /// Larger batches save syncs and merging. Smaller ones save memory, and share out better.
 const BATCH_BYTES: std::ops::RangeInclusive<u64> = 256 << 10..=4 << 20;
 /// What an item costs beyond its text.
 const ITEM_BYTES: u64 = 512;
+/// For each MiB that the worker may use. That leaves room for batches under way, and for a `git pull`.
+const SECTIONS_PER_MIB: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub enum Verb {
@@ -53,6 +55,10 @@ pub fn take_in<Item: Sync>(
 }
 
 fn hand_over(context: &Context, verb: Verb, inputs: &[Input], total: &Mutex<Taken>) -> Result<()> {
+    if let Some(full) = lack_of_room(context)? {
+        total.lock().refused.extend(inputs.iter().map(|input| (name(input), full.clone())));
+        return Ok(());
+    }
     let workers = context.workers;
     let job = |inputs: &[Input]| {
         workers.job(|api, store| match verb {
@@ -65,6 +71,21 @@ fn hand_over(context: &Context, verb: Verb, inputs: &[Input], total: &Mutex<Take
         Ok(())
     };
     culprits::isolate(workers, inputs, &job, &|intake| adopt(context, intake, total), &refuse)
+}
+
+/// For a new document that does not come through [`take_in`].
+pub fn require_room(context: &Context) -> Result<()> {
+    lack_of_room(context)?.map_or(Ok(()), Err)
+}
+
+/// It is asked before anything is stored, so that all records can always be indexed.
+fn lack_of_room(context: &Context) -> Result<Option<Error>> {
+    let sections = context.workers.call(|api, store| api.indexing.call_size(store).map(Ok))?;
+    let limit = context.environment.memory_mib.saturating_mul(SECTIONS_PER_MIB);
+    Ok((sections as usize >= limit).then(|| {
+        let message = format!("the index holds {sections} sections; the limit is {limit}");
+        Error::new(Code::LimitExceeded, message).hint("unfollow or unlearn something first")
+    }))
 }
 
 fn adopt(context: &Context, mut intake: jobs::Intake, total: &Mutex<Taken>) -> Result<()> {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::shapes::timestamp;
 use super::{Context, Effect, Intake, Kind, Operation, TextFormat, Upload, convert, now, similar};
 use crate::access::Role;
+use crate::engine::ingest;
 use crate::{Error, Result, Scope};
 
 /// Stores a Markdown text that has no file.
@@ -55,6 +56,7 @@ impl Operation for LearnNote {
             folder,
             replace,
         };
+        ingest::require_room(context)?;
         let written = context
             .workers
             .call(|api, it| api.documents.call_learn_note(it, writing.layer, &note, now()))?;

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Bytes, Context, Effect, FileInfo, Intake, Kind, Operation, now};
+use crate::engine::ingest;
 pub use crate::files::FILE_BYTES;
 use crate::files::Text;
 use crate::{Error, Result, Scope, files};
@@ -128,6 +129,7 @@ impl Operation for LearnUpload {
             folder,
             replace: false,
         };
+        ingest::require_room(context)?;
         let (writing, workers) = (context.write_to(scope)?, context.workers);
         let written =
             workers.job(|api, it| api.documents.call_learn_note(it, writing.layer, &note, now()));
