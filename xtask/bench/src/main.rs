@@ -40,6 +40,9 @@ pub struct Options {
     /// How many queries to draw for each class
     #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u16).range(1..))]
     queries: u16,
+    /// How often each contender takes a corpus in
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
     /// How many sections the row `growth` makes
     #[arg(long, default_value_t = 1_000_000)]
     sections: usize,

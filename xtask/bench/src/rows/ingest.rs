@@ -10,8 +10,6 @@ use crate::race::{median, time_on_idle_disk};
 use crate::sections::{self, Section};
 use crate::table;
 
-pub const ROUNDS: usize = 3;
-
 pub struct Ingested {
     pub followed: Kbdb,
     pub qmd: Option<Qmd>,

@@ -71,7 +71,7 @@ pub fn measure(options: &Options, corpora: &[Corpus], scratch: &Path) -> Result<
 /// Answers with the corpus's sections.
 fn measure_on(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<Vec<Section>> {
     let wants = |row| options.wants(row);
-    let rounds = if wants(Row::Ingest) { ingest::ROUNDS } else { 1 };
+    let rounds = if wants(Row::Ingest) { options.rounds.into() } else { 1 };
     let ingested = Ingested::new(&corpus.folder, options.qmd.as_deref(), rounds, scratch)?;
     let Ingested { followed, qmd, sections, .. } = &ingested;
     let status = followed.database.run(&Compact {})?;
