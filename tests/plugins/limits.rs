@@ -44,6 +44,7 @@ fn a_file_that_makes_the_analyser_fail_is_named_and_the_rest_go_in() {
             ["docs/a.md", "docs/b.md"]
         );
         assert_eq!(kb.found("source", "walrus"), ["docs/c.md"]);
+        kb.run(&["history", "docs/a.md"]).failure("NOT_FOUND");
         kb.assert_whole();
     }
 }

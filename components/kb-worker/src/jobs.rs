@@ -31,9 +31,10 @@ impl Guest for Worker {
             tally.entries.push(Entry { document, sections, stamp: records::stamp(&history.keys) });
             tally.damaged.extend(history.problems.into_iter().map(|it| (history.docid, it)));
         }
-        store.commit(writes)?;
         let replaced = tally.entries.iter().map(|entry| entry.document.id).collect();
-        tally.finish(layer, replaced)
+        // Indexing comes first, so that a text on which the analyser fails is not stored.
+        let intake = tally.finish(layer, replaced)?;
+        store.commit(writes).map(|()| intake)
     }
 
     fn follow(layer: Layer, inputs: Vec<Input>) -> Result<Intake> {
