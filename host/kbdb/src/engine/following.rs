@@ -148,7 +148,8 @@ impl Following {
         }
         join_repeats(&mut files);
         self.read(context, &Vec::from_iter(&files))?;
-        let is_listed = |it: &String| files.binary_search_by(|(file, _)| file.source.cmp(it)).is_ok();
+        let is_listed =
+            |it: &String| files.binary_search_by(|(file, _)| file.source.cmp(it)).is_ok();
         let extracts = Extracts::of(context, self.scope);
         touched.iter().filter(|it| !is_listed(it)).for_each(|it| extracts.remove(it));
         // The others were replaced in one step, so that no search finds them missing.
