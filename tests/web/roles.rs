@@ -37,7 +37,7 @@ const ROUTES: [(&str, &str); 4] = [
     (
         "owner",
         "promote skill.index skill.enable skill.propose.promotion skill.approve.versions \
-         skill.trust db.seed db.check db.rebuild db.compact db.migrate",
+         skill.trust db.seed db.check db.rebuild db.compact db.embed db.migrate",
     ),
 ];
 

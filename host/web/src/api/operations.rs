@@ -76,6 +76,7 @@ pub fn endpoints() -> Vec<Endpoint> {
         plain::<Migrate>(),
         plain::<Rebuild>(),
         plain::<Compact>(),
+        plain::<Embed>(),
         plain::<Gc>(),
     ]
 }
