@@ -40,12 +40,12 @@ fn a_kill_in_a_bulk_learn_leaves_each_document_whole_or_absent() {
 
         assert_whole(&kb);
         let learned = kb.json(&["db", "status"])["learned"].as_u64().unwrap();
-        assert_eq!([total(&kb, "opening"), total(&kb, "closing")], [learned; 2]);
+        assert_eq!([total(&kb, "opening"), total(&kb, "farewell")], [learned; 2]);
         assert!(learned > 0 || step == 0, "a committed batch was not finished");
         let again = kb.json(&["learn", "docs"]);
         assert_eq!(again["documents"], FILES);
         assert_eq!(again["unchanged"].as_u64().unwrap_or(0), learned);
-        assert_eq!(total(&kb, "closing"), FILES);
+        assert_eq!(total(&kb, "farewell"), FILES);
         let files = files_below(&kb.root().join(".kbdb")).into_iter().map(|(path, _)| path);
         let litter = files.filter(|path| path.extension().is_some_and(|it| it == "tmp"));
         assert_eq!(litter.count(), 0);
@@ -68,7 +68,7 @@ fn a_client_finishes_a_bulk_learn_whose_daemon_was_killed() {
         kill(pid);
     });
     assert_eq!(kb.json(&["history", "docs/7.md"])["revisions"].as_array().unwrap().len(), 1);
-    assert_eq!(total(&kb, "closing"), 300);
+    assert_eq!(total(&kb, "farewell"), 300);
 }
 
 #[test]

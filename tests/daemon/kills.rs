@@ -78,7 +78,7 @@ struct Write {
 }
 
 enum Effect {
-    /// The titles of documents. Each has a section with "opening" and one with "closing".
+    /// The titles of documents. Each has a section with "opening" and one with "farewell".
     Learned(Vec<String>),
     Purged(String),
     /// To the log, which all writers share.
@@ -95,7 +95,7 @@ fn write(
     mut random: Rng,
     tell: &Sender<()>,
 ) -> Vec<Write> {
-    let text = |title: &str| format!("opening {title}\n\n# End\n\nclosing {title}");
+    let text = |title: &str| format!("opening {title}\n\n# End\n\nfarewell {title}");
     let (mut writes, mut note) = (Vec::new(), None::<(String, Value)>);
     loop {
         let word = format!("{name}-n{}", writes.len());
@@ -133,7 +133,7 @@ fn write(
 }
 
 fn verify(client: &mut Client, log: &str, writes: &[Write], when: (u64, u64)) {
-    let [whole, closed] = ["opening", "closing"].map(|word| {
+    let [whole, closed] = ["opening", "farewell"].map(|word| {
         let found = client.result("search", json!({ "query": word, "limit": 10_000 }));
         let snippets = column(&found["results"], "snippet").into_iter();
         BTreeSet::from_iter(snippets.filter_map(|it| Some(it.split_once(' ')?.1.to_owned())))

@@ -103,7 +103,7 @@ fn a_stop_lets_a_long_write_finish() {
     client.request("learn.files", json!({ "paths": [kb.root().join("docs")] }));
     stop(&kb);
     assert_eq!(client.response()["result"]["documents"], 200);
-    assert_eq!(total(&kb, "closing"), 200);
+    assert_eq!(total(&kb, "farewell"), 200);
 }
 
 #[test]

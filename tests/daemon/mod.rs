@@ -61,11 +61,11 @@ pub fn assert_whole(kb: &Sandbox) {
 }
 
 /// Writes enough text into `docs/` to be taken in as several batches. Each file has two sections, one
-/// with "opening" and one with "closing".
+/// with "opening" and one with "farewell".
 pub fn write_many(kb: &Sandbox, files: u64) {
     let filler = "lorem ipsum dolor ".repeat((600_000 / 18 / files) as usize);
     for number in 0..files {
-        let text = format!("# Start {number}\n\nopening {filler}\n\n# End {number}\n\nclosing\n");
+        let text = format!("# Start {number}\n\nopening {filler}\n\n# End {number}\n\nfarewell\n");
         kb.write(format!("docs/{number}.md"), text);
     }
 }

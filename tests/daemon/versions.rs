@@ -25,13 +25,13 @@ fn a_newer_build_drains_and_replaces_the_daemon_and_an_older_one_goes_on() {
 
     let (old, mut client) = (owner(&kb).unwrap(), Client::connect(&kb));
     client.request("learn.files", json!({ "paths": [kb.root().join("docs")] }));
-    let found = Outcome::of(kb.program(&newer).args(["search", "closing"]), b"").json();
+    let found = Outcome::of(kb.program(&newer).args(["search", "farewell"]), b"").json();
     assert_eq!(client.response()["result"]["documents"], 100);
     assert_eq!(found["total"], 100);
     await_exit(old);
 
     let new = owner(&kb).unwrap();
-    assert_eq!(total(&kb, "closing"), 100);
+    assert_eq!(total(&kb, "farewell"), 100);
     assert_eq!(owner(&kb), Some(new));
 }
 

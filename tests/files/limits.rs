@@ -79,9 +79,9 @@ fn a_full_index_refuses_more_and_goes_on_answering() {
         kb.write(part, "# wombat\nx\n".repeat(4_096));
         assert_eq!(kb.json(&["follow", part])["sections"], 4_096);
     }
-    kb.write("late.md", "quokka");
+    kb.write("late/a.md", "quokka");
     for verb in ["learn", "follow"] {
-        assert_skipped(&kb.json(&[verb, "late.md"]), &[("late.md", "the limit is 32768")]);
+        assert_skipped(&kb.json(&[verb, "late"]), &[("late/a.md", "the limit is 32768")]);
     }
     kb.pipe("quokka", &["learn", "-"]).failure("LIMIT_EXCEEDED");
     assert_eq!(kb.json(&["search", "wombat"])["total"], 32_768);

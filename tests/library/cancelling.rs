@@ -55,15 +55,18 @@ fn long_work_stops_whole_and_can_be_run_again() {
     write_many(&kb, 40);
     let database = kb.database();
     assert_eq!(cancelled_midway(&database, &learn_docs(&kb)), Some(Code::Cancelled));
-    assert_eq!(total(&database, "closing"), 0);
+    assert_eq!(total(&database, "farewell"), 0);
 
     let follow = Follow { paths: vec![kb.root().join("docs")], ..Follow::default() };
     assert_eq!(cancelled_midway(&database, &follow), Some(Code::Cancelled));
-    assert_eq!((database.run(&ListFollowed {}).unwrap(), total(&database, "closing")), (vec![], 0));
+    assert_eq!(
+        (database.run(&ListFollowed {}).unwrap(), total(&database, "farewell")),
+        (vec![], 0)
+    );
 
     database.run(&learn_docs(&kb)).unwrap();
     assert_eq!(cancelled_midway(&database, &Rebuild {}), Some(Code::Cancelled));
-    assert_eq!(total(&database, "closing"), 40);
+    assert_eq!(total(&database, "farewell"), 40);
     assert_whole(&kb);
 }
 

@@ -82,7 +82,7 @@ fn a_pull_shows_while_a_bulk_learn_runs() {
     };
     database.run_with_progress(&learn, &on_progress).unwrap();
     assert_eq!(meanwhile.get().unwrap(), &["limit 200"]);
-    assert_eq!(clone.json(&["search", "closing"])["total"], 20);
+    assert_eq!(clone.json(&["search", "farewell"])["total"], 20);
 }
 
 #[test]

@@ -64,9 +64,9 @@ fn a_daemon_that_is_killed_while_it_holds_the_lock_leaves_whole_documents() {
     let mut learn = kb.command(&["learn", "docs"]).stdout(Stdio::null()).spawn().unwrap();
     kill(pid);
     learn.wait().unwrap();
-    assert_eq!(total(&kb, "opening"), total(&kb, "closing"));
+    assert_eq!(total(&kb, "opening"), total(&kb, "farewell"));
     kb.json(&["learn", "docs"]);
-    assert_eq!(total(&kb, "closing"), 200);
+    assert_eq!(total(&kb, "farewell"), 200);
     assert_whole(&kb);
 }
 

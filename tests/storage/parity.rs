@@ -28,7 +28,7 @@ impl Story {
     }
 
     fn look(&mut self) {
-        self.step::<Search>(json!({ "query": "moon café 月 closing", "limit": 50 }));
+        self.step::<Search>(json!({ "query": "moon café 月 farewell", "limit": 50 }));
         self.step::<Recall>(json!({ "ids": ["kept.md"], "depth": 3 }));
         self.step::<ListSkills>(json!({}));
         self.step::<Status>(json!({}));

@@ -34,11 +34,15 @@ pub enum AgentCommand {
     List,
     /// Show an agent's persona and skills
     Get {
+        /// The agent's name or kbid
         #[arg(value_name = "NAME|KBID")]
         agent: String,
     },
     /// Delete an agent, and none of its skills. It takes the kbid, since names can repeat
-    Delete { kbid: String },
+    Delete {
+        /// As `agent list` shows it
+        kbid: String,
+    },
 }
 
 impl AgentCommand {

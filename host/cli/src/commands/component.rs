@@ -23,6 +23,7 @@ pub enum ComponentCommand {
     Check(CheckArguments),
     /// Give a role to another component, for you and this database
     Use {
+        /// The role to swap
         #[arg(value_parser = role())]
         role: Role,
         /// A .wasm file, a plugin's folder, or the name of an installed plugin
@@ -42,6 +43,7 @@ pub enum ComponentCommand {
     },
     /// Give a role back to the built-in component
     Reset {
+        /// The role to give back to the built-in component
         #[arg(value_parser = role())]
         role: Role,
         /// Has no effect: nothing is asked

@@ -30,12 +30,14 @@ pub enum DbCommand {
     },
     /// Write all that is stored, with its history, into one new file
     Export {
+        /// The file to write
         file: PathBuf,
         #[command(flatten)]
         place: InScope,
     },
     /// Add what an exported file holds. It creates the database if there is none
     Import {
+        /// A file from `db export`
         file: PathBuf,
         /// Take new skills too, although you trust this project and will not be asked about them
         #[arg(long)]

@@ -103,7 +103,10 @@ pub enum Command {
     #[command(subcommand)]
     Worker(worker::WorkerCommand),
     /// Print the completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
     /// Write a man page for each command into a folder
     Man(man::ManArguments),
 }

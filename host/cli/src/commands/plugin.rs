@@ -19,6 +19,7 @@ pub enum PluginCommand {
     List,
     /// Withdraw a plugin's skills and components, and forget its settings
     Remove {
+        /// As `plugin list` shows it
         name: String,
         /// Has no effect: nothing is asked
         #[arg(long, short, hide = true)]

@@ -170,6 +170,7 @@ fn tally(Found { total, offset, results, .. }: &Found) -> String {
 
 #[derive(Args)]
 pub struct AnalyzeArguments {
+    /// The text to analyse
     #[arg(required = true)]
     text: Vec<String>,
 }

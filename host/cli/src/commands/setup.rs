@@ -165,6 +165,7 @@ fn report(page: &mut Page, it: &Report) {
 
 #[derive(Args)]
 pub struct HookArguments {
+    /// The client whose hook this is
     client: Client,
     /// List only as many notes as fit into this many tokens
     #[arg(long, value_name = "N", default_value_t = 1000)]

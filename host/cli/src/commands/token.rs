@@ -22,7 +22,10 @@ pub enum TokenCommand {
     /// List the tokens, without their secrets
     List,
     /// End a token and its sessions at once
-    Revoke { name: String },
+    Revoke {
+        /// As `token list` shows it
+        name: String,
+    },
 }
 
 #[derive(Serialize)]

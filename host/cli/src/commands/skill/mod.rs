@@ -54,9 +54,15 @@ pub enum SkillCommand {
     /// Review what agents asked for, and skills that came by git
     Approve(consent::ApproveArguments),
     /// Stop offering a skill to your agents in this project
-    Disable { name: String },
+    Disable {
+        /// The skill's name
+        name: String,
+    },
     /// Offer a disabled skill again
-    Enable { name: String },
+    Enable {
+        /// The skill's name
+        name: String,
+    },
     /// Delete a skill. It takes the kbid, since names can repeat
     Delete(templates::DeleteArguments),
 }

@@ -47,6 +47,7 @@ pub fn definition(page: &mut Page, name: &str, kbid: &str, description: &str, da
 
 #[derive(Args)]
 pub struct GetArguments {
+    /// The skill's name or kbid
     #[arg(value_name = "NAME|KBID")]
     skill: String,
     #[command(flatten)]
@@ -88,6 +89,7 @@ pub fn whole(page: &mut Page, skill: &Skill) {
 
 #[derive(Args)]
 pub struct RenderArguments {
+    /// The skill's name or kbid
     #[arg(value_name = "NAME|KBID")]
     skill: String,
     /// The value of a placeholder; may be repeated

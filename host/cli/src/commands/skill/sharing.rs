@@ -146,6 +146,7 @@ fn update(page: &mut Page, it: &SkillUpdate) {
 
 #[derive(Args)]
 pub struct ShareArguments {
+    /// The skill's name
     #[arg(value_name = "NAME")]
     skill: String,
     /// The Commons: a folder or a git URL
@@ -207,6 +208,7 @@ fn offer(page: &mut Page, it: &Offer) {
 
 #[derive(Args)]
 pub struct AdoptArguments {
+    /// The skill's name in the Commons
     #[arg(value_name = "NAME")]
     skill: String,
     /// The Commons: a folder or a git URL
