@@ -80,8 +80,10 @@ fn a_full_index_refuses_more_and_goes_on_answering() {
         assert_eq!(kb.json(&["follow", part])["sections"], 4_096);
     }
     kb.write("late/a.md", "quokka");
+    kb.write("late/b.md", "numbat");
+    let skipped = ["late/a.md", "late/b.md"].map(|path| (path, "the limit is 32768"));
     for verb in ["learn", "follow"] {
-        assert_skipped(&kb.json(&[verb, "late"]), &[("late/a.md", "the limit is 32768")]);
+        assert_skipped(&kb.json(&[verb, "late"]), &skipped);
     }
     kb.pipe("quokka", &["learn", "-"]).failure("LIMIT_EXCEEDED");
     assert_eq!(kb.json(&["search", "wombat"])["total"], 32_768);

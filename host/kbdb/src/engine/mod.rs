@@ -92,7 +92,8 @@ impl Engine {
     ) -> Result<O::Output> {
         role.require(access::Role::needed_for::<O>())?;
         let writes = O::EFFECT != Effect::Reads;
-        let takes_turn = writes || O::NEEDS == Needs::StillRecords;
+        // Without the turn, the chores could do a rebuild's work, unseen and past cancelling.
+        let takes_turn = writes || matches!(O::NEEDS, Needs::StillRecords | Needs::NewIndex);
         let _turn = takes_turn.then(|| cancellation::lock(&self.writer, caller)).transpose()?;
         if O::NEEDS == Needs::NewIndex {
             Extracts::forget_refusals(&self.project, &self.environment);

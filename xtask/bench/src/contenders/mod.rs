@@ -20,5 +20,6 @@ const LIMIT: usize = 10;
 
 /// It stays until `scratch` goes: removing many files would slow the next contender down.
 pub fn new_folder(scratch: &Path) -> Result<PathBuf> {
-    Ok(TempDir::new_in(scratch)?.keep())
+    // `learn` refuses what lies in a hidden folder, which the usual prefix would make it.
+    Ok(TempDir::with_prefix_in("run-", scratch)?.keep())
 }
