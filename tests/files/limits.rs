@@ -79,12 +79,9 @@ fn a_full_index_refuses_more_and_goes_on_answering() {
         kb.write(part, "# wombat\nx\n".repeat(4_096));
         assert_eq!(kb.json(&["follow", part])["sections"], 4_096);
     }
-    kb.write("late/a.md", "quokka");
-    kb.write("late/b.md", "numbat");
-    let skipped = ["late/a.md", "late/b.md"].map(|path| (path, "the limit is 32768"));
-    for verb in ["learn", "follow"] {
-        assert_skipped(&kb.json(&[verb, "late"]), &skipped);
-    }
+    kb.write("late.md", "quokka");
+    kb.run(&["learn", "late.md"]).failure("LIMIT_EXCEEDED");
+    assert_skipped(&kb.json(&["follow", "late.md"]), &[("late.md", "the limit is 32768")]);
     kb.pipe("quokka", &["learn", "-"]).failure("LIMIT_EXCEEDED");
     assert_eq!(kb.json(&["search", "wombat"])["total"], 32_768);
     assert_eq!(kb.json(&["db", "check"])["revisions"], 0);
