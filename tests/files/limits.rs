@@ -75,8 +75,10 @@ fn a_full_index_refuses_more_and_goes_on_answering() {
     kb.json(&["worker", "stop"]);
     Outcome::of(kb.command(&["db", "status"]).env("KBDB_MEMORY_MIB", "32"), b"").json();
     let parts = ["a", "b", "c", "d", "e", "f", "g", "h"].map(|name| format!("{name}.md"));
+    parts.iter().for_each(|part| drop(kb.write(part, "# wombat\nx\n".repeat(4_096))));
+    // A file that was saved a moment ago is dropped and read again, which would make room.
+    std::thread::sleep(std::time::Duration::from_millis(50));
     for part in &parts {
-        kb.write(part, "# wombat\nx\n".repeat(4_096));
         assert_eq!(kb.json(&["follow", part])["sections"], 4_096);
     }
     kb.write("late.md", "quokka");

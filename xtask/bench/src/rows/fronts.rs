@@ -42,7 +42,7 @@ impl Fronts<'_> {
             self.kbdb.stop()?;
             finding(search)(query)
         });
-        let qmd = self.qmd.map(|qmd| finding(|query| qmd.search_by_cli(query)));
+        let qmd = self.qmd.map(|qmd| mostly_finding(|query| qmd.search_by_cli(query)));
         let contenders = [cold, finding(search)].into_iter().chain(qmd);
         let times = race(ROUNDS, self.first(CLI_QUERIES), contenders)?;
         table::compare("CLI search, daemon running", times[1], times.get(2).copied());
@@ -69,7 +69,7 @@ impl Fronts<'_> {
         table::compare("MCP `tools/list`", size(tools), their_tools.map(size));
 
         let kbdb = finding(|query| Kbdb::search_by_mcp(&mut ours, query));
-        let qmd = theirs.as_mut().map(|it| finding(|query| Qmd::search_by_mcp(it, query)));
+        let qmd = theirs.as_mut().map(|it| mostly_finding(|query| Qmd::search_by_mcp(it, query)));
         let times = race(ROUNDS, self.first(MCP_QUERIES), [kbdb].into_iter().chain(qmd))?;
         table::compare("MCP search", times[0], times.get(1).copied());
 
@@ -113,6 +113,16 @@ impl Fronts<'_> {
 fn finding<'a>(mut search: impl FnMut(&str) -> Result<usize> + 'a) -> Contender<'a, String> {
     timed(move |query: &String| {
         ensure!(search(query)? > 0, "a search for {query:?} found nothing");
+        Ok(())
+    })
+}
+
+/// qmd leaves out folders such as `build`, and so finds nothing for a few queries.
+fn mostly_finding<'a>(mut search: impl FnMut(&str) -> Result<usize> + 'a) -> Contender<'a, String> {
+    let mut misses_in_a_row = 0;
+    timed(move |query: &String| {
+        misses_in_a_row = if search(query)? > 0 { 0 } else { misses_in_a_row + 1 };
+        ensure!(misses_in_a_row < 5, "five of qmd's searches in a row found nothing");
         Ok(())
     })
 }
