@@ -1,5 +1,7 @@
 //! Searching.
 
+mod rerank;
+
 use jiff::Timestamp;
 use kbdb_runtime::wit::search as wit;
 use schemars::JsonSchema;
@@ -46,6 +48,9 @@ pub struct Search {
     /// By default it is hybrid if a model is active, and the search is not literal.
     #[serde(default)]
     pub mode: Option<Mode>,
+    /// Have a cross-encoder read the best results and order them again. It takes up to seconds.
+    #[serde(default)]
+    pub rerank: bool,
 }
 
 /// One page of a search.
@@ -128,6 +133,8 @@ pub enum ScoreCause {
     Meaning,
     /// The same, to the best results.
     Likeness,
+    /// How well a cross-encoder finds that it answers the query.
+    Reranker,
 }
 
 impl From<wit::Hit> for Hit {
@@ -161,7 +168,7 @@ impl From<wit::Correction> for Correction {
 impl Search {
     /// With the default limit, and nothing narrowed.
     pub fn new(query: impl Into<String>) -> Self {
-        let (offset, tags, types, within, since, scope, literal, explain, mode) =
+        let (offset, tags, types, within, since, scope, literal, explain, mode, rerank) =
             Default::default();
         Self {
             query: query.into(),
@@ -175,6 +182,7 @@ impl Search {
             literal,
             explain,
             mode,
+            rerank,
         }
     }
 
@@ -245,6 +253,9 @@ impl Operation for Search {
     type Output = Found;
 
     fn run(&self, context: &Context) -> Result<Found> {
+        if self.rerank {
+            return self.reranked(context);
+        }
         if let Some(model) =
             Mode::model(self.mode.or(self.literal.then_some(Mode::Lexical)), context)?
             && let Some(found) = self.hybrid(context, &model)?
