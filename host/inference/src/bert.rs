@@ -12,17 +12,10 @@ pub struct Bert {
     shape: Shape,
     words: Vec<f32>,
     positions: Vec<f32>,
+    /// Only the first row is used: a text alone is of the first type.
     types: Vec<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
-}
-
-/// One text or two, with their special tokens.
-#[derive(Clone)]
-pub struct Sequence {
-    pub tokens: Vec<u32>,
-    /// How many of them are of the first text.
-    pub first: usize,
 }
 
 struct Layer {
@@ -52,7 +45,7 @@ impl Bert {
 
     /// One row for each token. The tokens must be in the vocabulary, and no sequence may be empty or
     /// longer than the encoder's positions.
-    pub fn encode(&self, sequences: &[Sequence]) -> Vec<f32> {
+    pub fn encode(&self, sequences: &[Vec<u32>]) -> Vec<f32> {
         let Shape { hidden_size: width, intermediate_size, .. } = self.shape;
         let mut states = self.look_up(sequences);
         let buffer = |width_of_row| vec![0.0; states.len() / width * width_of_row];
@@ -61,7 +54,7 @@ impl Bert {
         for layer in &self.layers {
             layer.projection.apply(&states, &mut projected);
             let mut start = 0;
-            for size in sequences.iter().map(|sequence| sequence.tokens.len() * width) {
+            for size in sequences.iter().map(|sequence| sequence.len() * width) {
                 attend(self.shape, &projected[3 * start..], &mut attended[start..start + size]);
                 start += size;
             }
@@ -75,16 +68,13 @@ impl Bert {
         states
     }
 
-    fn look_up(&self, sequences: &[Sequence]) -> Vec<f32> {
+    fn look_up(&self, sequences: &[Vec<u32>]) -> Vec<f32> {
         let width = self.shape.hidden_size;
         let mut states = Vec::new();
-        for Sequence { tokens, first } in sequences {
-            for (at, (&token, position)) in
-                tokens.iter().zip(self.positions.chunks(width)).enumerate()
-            {
-                let kind = &self.types[usize::from(at >= *first) * width..];
+        for sequence in sequences {
+            for (&token, position) in sequence.iter().zip(self.positions.chunks_exact(width)) {
                 let word = &self.words[token as usize * width..][..width];
-                let parts = word.iter().zip(kind).zip(position);
+                let parts = word.iter().zip(&self.types).zip(position);
                 states.extend(parts.map(|((word, kind), position)| word + kind + position));
             }
         }

@@ -1,12 +1,18 @@
 //! Texts to vectors: cuts them to the model's length, encodes the pieces, and pools each.
 
+use std::fs;
 use std::path::Path;
 
-use crate::bert::Sequence;
-use crate::encoder::Encoder;
-use crate::recipe::{Pooling, Recipe};
+use rayon::prelude::*;
+use tokenizers::{EncodeOptions, Token, Tokenizer};
+
+use crate::bert::Bert;
+use crate::recipe::{Pooling, Recipe, TOKENIZER, WEIGHTS};
+use crate::weights::Weights;
 use crate::{Error, Prefixes, Result};
 
+/// Enough rows to make a pass over the weights worth it, and few enough to stay in the cache.
+const BATCH_TOKENS: usize = 512;
 /// What lies past this many windows is left out.
 const PASSAGE_WINDOWS: usize = 16;
 const QUERY_WINDOWS: usize = 4;
@@ -25,21 +31,37 @@ pub struct Passage<'a> {
 }
 
 pub struct Embedder {
-    encoder: Encoder,
-    pooling: Pooling,
+    recipe: Recipe,
     prefixes: Prefixes,
+    tokenizer: Tokenizer,
+    /// The special tokens before and after each sequence.
+    frame: [Vec<u32>; 2],
+    bert: Bert,
 }
 
 impl Embedder {
     pub fn load(folder: &Path, prefixes: Prefixes) -> Result<Self> {
         let recipe = Recipe::read(folder)?;
-        let pooling = recipe.pooling.ok_or_else(|| Error::Unfit("it gives no vectors".into()))?;
-        let (encoder, ()) = Encoder::load(folder, recipe, |_| Ok(()))?;
-        Ok(Self { encoder, pooling, prefixes })
+        let read = |file| fs::read(folder.join(file)).map_err(Error::in_file(file));
+        let (tokenizer, bert) = rayon::join(
+            || tokenizers::from_bytes(read(TOKENIZER)?).map_err(Error::in_file(TOKENIZER)),
+            || Bert::read(&Weights::new(&read(WEIGHTS)?)?, recipe.shape),
+        );
+        let (tokenizer, bert) = (tokenizer?, bert?);
+        let template = tokenizer.get_post_processor().single();
+        let ids = |part: &[(Token, u8)]| part.iter().map(|(token, _)| u32::from(*token)).collect();
+        let frame: [Vec<u32>; 2] = [ids(&template.prefix), ids(&template.suffix)];
+        let words = tokenizer.get_vocab(true).map(|(_, id)| id);
+        if words.chain(frame.concat()).any(|id| id as usize >= recipe.shape.vocab_size)
+            || !(1..=recipe.length / 4).contains(&template.n_special())
+        {
+            return Err(Error::Unfit(format!("its {TOKENIZER} belongs to another model")));
+        }
+        Ok(Self { recipe, prefixes, tokenizer, frame, bert })
     }
 
     pub fn dimensions(&self) -> usize {
-        self.encoder.recipe.shape.hidden_size
+        self.recipe.shape.hidden_size
     }
 
     /// A long query means the mean of its windows, each weighed by its length.
@@ -47,8 +69,9 @@ impl Embedder {
         let query = &query[..query.floor_char_boundary(QUERY_BYTES)];
         let windows = self.windows(&self.prefixes.query, query, QUERY_WINDOWS)?;
         let vectors = self.embed(&windows);
-        let lengths = windows.iter().map(|window| window.tokens.len() as f32);
-        Ok(direction(self.dimensions(), vectors.iter().map(Vec::as_slice).zip(lengths)))
+        let weighed =
+            vectors.iter().zip(&windows).map(|(it, window)| (&it[..], window.len() as f32));
+        Ok(direction(self.dimensions(), weighed))
     }
 
     /// For each passage, one vector for each window of the model's length.
@@ -57,30 +80,55 @@ impl Embedder {
             self.windows(&[&self.prefixes.passage, *heading].concat(), text, PASSAGE_WINDOWS)
         });
         let windows = windows.collect::<Result<Vec<_>>>()?;
-        let mut vectors = self.embed(&windows.concat()).into_iter();
+        let (mut batches, mut tokens) = (Vec::<Vec<_>>::new(), 0);
+        for window in windows.iter().flatten().cloned() {
+            tokens += window.len();
+            match batches.last_mut().filter(|_| tokens <= BATCH_TOKENS) {
+                Some(batch) => batch.push(window),
+                None => {
+                    tokens = window.len();
+                    batches.push(vec![window]);
+                }
+            }
+        }
+        let vectors: Vec<_> = batches.par_iter().map(|batch| self.embed(batch)).collect();
+        let mut vectors = vectors.into_iter().flatten();
         Ok(windows.iter().map(|own| vectors.by_ref().take(own.len()).collect()).collect())
     }
 
     /// At least one. Each starts with `lead`, which gets at most a quarter of it.
-    fn windows(&self, lead: &str, text: &str, most: usize) -> Result<Vec<Sequence>> {
-        let Encoder { recipe, frame: [before, _, after], .. } = &self.encoder;
-        let (mut lead, text) = (self.encoder.tokens(lead.trim_end())?, self.encoder.tokens(text)?);
-        lead.truncate(recipe.length / 4);
-        let room = recipe.length - before.len() - lead.len() - after.len();
+    fn windows(&self, lead: &str, text: &str, most: usize) -> Result<Vec<Vec<u32>>> {
+        let (mut lead, text) = (self.tokens(lead.trim_end())?, self.tokens(text)?);
+        lead.truncate(self.recipe.length / 4);
+        let [before, after] = &self.frame;
+        let room = self.recipe.length - before.len() - lead.len() - after.len();
         let pieces = text.chunks(room).chain(text.is_empty().then_some(&[][..])).take(most);
-        let windows = pieces.map(|piece| [before, &lead, piece, after].concat());
-        Ok(windows.map(|tokens| Sequence { first: tokens.len(), tokens }).collect())
+        Ok(pieces.map(|piece| [before, &lead, piece, after].concat()).collect())
     }
 
-    fn embed(&self, sequences: &[Sequence]) -> Vec<Vector> {
-        let width = self.dimensions();
-        self.encoder.run(sequences, |states| {
-            let pooled = match self.pooling {
-                Pooling::Mean => states,
-                Pooling::FirstToken => &states[..width],
+    fn tokens(&self, text: &str) -> Result<Vec<u32>> {
+        let text = if self.recipe.lower_case { &text.to_lowercase() } else { text };
+        // A `[SEP]` in a document is text.
+        let options = EncodeOptions::no_specials().with_encode_special_tokens(true);
+        let mut tokens = Vec::new();
+        self.tokenizer
+            .encode_into(text, &options.without_padding().without_truncation(), &mut tokens)
+            .map_err(Error::in_file(TOKENIZER))?;
+        Ok(tokens.into_iter().map(u32::from).collect())
+    }
+
+    fn embed(&self, sequences: &[Vec<u32>]) -> Vec<Vector> {
+        let (states, width) = (self.bert.encode(sequences), self.dimensions());
+        let mut rest = &states[..];
+        let pool = |sequence: &Vec<u32>| {
+            let own = rest.split_off(..sequence.len() * width).unwrap_or_default();
+            let pooled = match self.recipe.pooling {
+                Pooling::Mean => own,
+                Pooling::FirstToken => &own[..width],
             };
             direction(width, pooled.chunks_exact(width).map(|row| (row, 1.0)))
-        })
+        };
+        sequences.iter().map(pool).collect()
     }
 }
 

@@ -27,8 +27,7 @@ const LEAST_LENGTH: usize = 16;
 
 pub(crate) struct Recipe {
     pub shape: Shape,
-    /// A cross-encoder has none.
-    pub pooling: Option<Pooling>,
+    pub pooling: Pooling,
     /// The most tokens in one sequence.
     pub length: usize,
     pub lower_case: bool,
@@ -53,17 +52,8 @@ pub(crate) enum Pooling {
     FirstToken,
 }
 
-/// What a model gives.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// A vector for a text.
-    Embedder,
-    /// A score for a query and a text.
-    CrossEncoder,
-}
-
 /// What a model was trained to see before each text.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Prefixes {
     pub query: String,
     pub passage: String,
@@ -71,10 +61,7 @@ pub struct Prefixes {
 
 impl Recipe {
     pub fn read(folder: &Path) -> Result<Self> {
-        let config: Value = required(folder, CONFIG)?;
-        let is_classifier = config["architectures"][0] == "BertForSequenceClassification";
-        let (shape, pooling) =
-            (shape(config)?, (!is_classifier).then(|| pooling(folder)).transpose()?);
+        let (shape, pooling) = (shape(folder)?, pooling(folder)?);
         let input: Value = optional(folder, INPUT)?.unwrap_or_default();
         let tokenizer: Value = optional(folder, TOKENIZER_CONFIG)?.unwrap_or_default();
         let stated = input["max_seq_length"].as_u64().or(tokenizer["model_max_length"].as_u64());
@@ -83,16 +70,6 @@ impl Recipe {
             return Err(Error::Unfit(format!("it reads only {length} tokens at a time")));
         }
         Ok(Self { shape, pooling, length, lower_case: input["do_lower_case"] == true })
-    }
-
-    pub fn kind(&self) -> Kind {
-        self.pooling.map_or(Kind::CrossEncoder, |_| Kind::Embedder)
-    }
-}
-
-impl Kind {
-    pub fn of(folder: &Path) -> Result<Self> {
-        Ok(Recipe::read(folder)?.kind())
     }
 }
 
@@ -118,7 +95,8 @@ impl Prefixes {
     }
 }
 
-fn shape(config: Value) -> Result<Shape> {
+fn shape(folder: &Path) -> Result<Shape> {
+    let config: Value = required(folder, CONFIG)?;
     let supported =
         [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")];
     for (key, wanted) in supported {

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
-use kbdb::models::{
-    DEFAULT_HUB, DEFAULT_MODEL, DEFAULT_RERANKER, Install, Installed, Kind, Models, Origin,
-};
+use kbdb::models::{DEFAULT_HUB, DEFAULT_MODEL, Install, Installed, Models, Origin};
 use kbdb::operations::{Embed, Embedding};
 use kbdb::{Environment, Result};
 use serde_json::json;
@@ -18,13 +16,13 @@ use crate::progress::ProgressBar;
 
 #[derive(Subcommand)]
 pub enum ModelCommand {
-    /// Download a model or copy one from a folder, and search with it from now on
+    /// Download an embedding model or copy one from a folder, and search with it from now on
     Install(InstallArguments),
     /// List the installed models
     List,
     /// Delete a model and the vectors that it made
     Remove {
-        /// As `model list` shows it [default: the active embedding model]
+        /// As `model list` shows it [default: the active model]
         name: Option<String>,
     },
     /// Print the vectors that the active model gives to texts
@@ -42,11 +40,7 @@ pub enum ModelCommand {
 pub struct InstallArguments {
     /// OWNER/NAME on Hugging Face, or a folder with a sentence-transformers model
     #[arg(value_name = "NAME|FOLDER", default_value = DEFAULT_MODEL)]
-    #[arg(default_value_if("reranker", "true", DEFAULT_RERANKER))]
     model: PathBuf,
-    /// A cross-encoder for `search --rerank`, by default cross-encoder/ms-marco-MiniLM-L6-v2
-    #[arg(long, conflicts_with_all = ["query_prefix", "passage_prefix"])]
-    reranker: bool,
     /// The hub, or a mirror of it
     #[arg(long, value_name = "URL", env = "HF_ENDPOINT", default_value = DEFAULT_HUB)]
     endpoint: String,
@@ -75,7 +69,7 @@ impl ModelCommand {
             Self::Remove { name } => {
                 app.output.show(&models.remove(name.as_deref())?, |page, it| {
                     page.text("Removed ").styled(STRONG, &it.name).end();
-                    if it.active && it.kind == Kind::Embedder {
+                    if it.active {
                         page.line("Search goes by words alone until you install a model.");
                     }
                 })
@@ -87,27 +81,23 @@ impl ModelCommand {
 
 impl InstallArguments {
     fn run(self, app: &App, models: &Models) -> Result<()> {
-        let Self { model, reranker, endpoint, token, query_prefix, passage_prefix } = self;
+        let Self { model, endpoint, token, query_prefix, passage_prefix } = self;
         let (name, token) = (model.display().to_string(), token.filter(|it| !it.is_empty()));
         let endpoint = if endpoint.is_empty() { DEFAULT_HUB.to_owned() } else { endpoint };
-        let origin = match model.is_dir() && ![DEFAULT_MODEL, DEFAULT_RERANKER].contains(&&*name) {
+        let origin = match model.is_dir() && name != DEFAULT_MODEL {
             true => Origin::Folder(model),
             false => Origin::Hub { name, endpoint, token },
         };
         let bar = ProgressBar::counting("downloading {wide_bar} {bytes}/{total_bytes}");
-        let kind = reranker.then_some(Kind::Reranker);
-        let install = Install { origin, kind, query_prefix, passage_prefix };
+        let install = Install { origin, query_prefix, passage_prefix };
         let installed = models.install(&install, &|progress| bar.show(progress))?;
         drop(bar);
         // Other projects start with their next search, and so does this one if it cannot now.
         let is_embedding = app.project().is_ok() && app.run(&Embed {}).is_ok();
         app.output.show(&installed, |page, it| {
             describe(page, it);
-            page.line(match it.kind {
-                Kind::Embedder => "Search and routing now go by meaning too.",
-                Kind::Reranker => "`kbdb search --rerank` uses it.",
-            });
-            if is_embedding && it.kind == Kind::Embedder {
+            page.line("Search and routing now go by meaning too.");
+            if is_embedding {
                 page.line(
                     "Sections are embedded in the background; `kbdb db status` shows how far.",
                 );
@@ -118,10 +108,7 @@ impl InstallArguments {
 
 fn describe(page: &mut Page, model: &Installed) {
     page.styled(STRONG, &model.name).column(PLAIN, HumanBytes(model.bytes));
-    match model.kind {
-        Kind::Embedder => page.column(FAINT, format_args!("{} dimensions", model.dimensions)),
-        Kind::Reranker => page.column(FAINT, "reranker"),
-    };
+    page.column(FAINT, format_args!("{} dimensions", model.dimensions));
     page.column(PLAIN, page::flag(model.active, "active")).end();
 }
 

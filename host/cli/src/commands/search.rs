@@ -41,9 +41,6 @@ pub struct SearchArguments {
     /// Take the query as written: no corrections, stop words or re-ranking
     #[arg(long)]
     literal: bool,
-    /// Have a cross-encoder order the best 20 again; see `kbdb model install --reranker`
-    #[arg(long, conflicts_with = "literal")]
-    rerank: bool,
     /// Show what each score is made of
     #[arg(long)]
     explain: bool,
@@ -63,7 +60,6 @@ impl SearchArguments {
             since,
             place: FromScope { scope },
             literal,
-            rerank,
             explain,
             matching: InMode { mode },
         } = self;
@@ -79,7 +75,6 @@ impl SearchArguments {
             since,
             scope,
             literal,
-            rerank,
             explain,
             mode,
         };
@@ -145,7 +140,6 @@ fn explanation(page: &mut Page, Hit { score, explanation, .. }: &Hit) {
             ScoreCause::Feedback => "words of the best results: ",
             ScoreCause::Meaning => "close in meaning",
             ScoreCause::Likeness => "close to the best results",
-            ScoreCause::Reranker => "the reranker's judgment",
         };
         page.styled(FAINT, format_args!("{score:8.2}  {cause}{}", terms.join(" "))).end();
     }

@@ -8,29 +8,10 @@ use crate::{Error, Result};
 /// No model can be loaded in this build.
 pub enum Loaded {}
 
-/// Nor can a cross-encoder.
-pub enum Reranker {}
-
 impl Models {
     /// Always fails.
     pub fn load(&self, _: &Installed) -> Result<Loaded> {
-        Err(absence())
-    }
-
-    /// Always fails.
-    pub fn load_reranker(&self, _: &Installed) -> Result<Reranker> {
-        Err(absence())
-    }
-}
-
-fn absence() -> Error {
-    Error::invalid("this program was built without kbdb's feature `inference`")
-}
-
-impl Reranker {
-    /// Cannot be called.
-    pub fn scores(&self, _: &str, _: &[String]) -> Result<Vec<f32>> {
-        match *self {}
+        Err(Error::invalid("this program was built without kbdb's feature `inference`"))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use kbdb_inference::{FILES, Hub, Prefixes};
 
-use super::{Installed, Kind, Loaded, Models, RECORD, Reranker};
+use super::{Installed, Loaded, Models, RECORD};
 use crate::environment::private_folder;
 use crate::error::Doing;
 use crate::{Error, Progress, Result};
@@ -25,8 +25,6 @@ const UNRELATED: [(&str, &str); 6] = [
 pub struct Install {
     /// Where the model comes from.
     pub origin: Origin,
-    /// A model of another kind is refused. If absent, it is taken for what it is.
-    pub kind: Option<Kind>,
     /// What goes before a query, if not what the model is known to want.
     pub query_prefix: Option<String>,
     /// The same for a section.
@@ -49,8 +47,8 @@ pub enum Origin {
 }
 
 impl Models {
-    /// Adds a model in place of any of its name, and makes it the active one of its kind. One that
-    /// is installed and whole is not downloaded again. Progress is in bytes.
+    /// Adds a model in place of any of its name, and makes it the active one. One that is installed
+    /// and whole is not downloaded again. Progress is in bytes.
     pub fn install(&self, install: &Install, on_progress: &dyn Fn(Progress)) -> Result<Installed> {
         let name = install.origin.name()?;
         let _alone = self.lock()?;
@@ -70,7 +68,7 @@ impl Models {
         match from {
             Origin::Folder(folder) => copy(folder, to),
             Origin::Hub { endpoint, token, .. } => {
-                match self.list().iter().find(|it| it.name == name && self.verify(it).is_ok()) {
+                match self.list().iter().find(|it| it.name == name && self.load(it).is_ok()) {
                     Some(whole) => copy(&self.folder.join(&whole.id), to),
                     None => Ok(Hub::new(endpoint, token.clone()).download(
                         name,
@@ -88,11 +86,10 @@ impl Models {
         let folder = self.folder.join(&model.id);
         let _ = fs::remove_dir_all(&folder);
         fs::rename(staged, &folder).doing("create", &folder)?;
-        let link = folder.join("link");
+        let link = folder.join(super::ACTIVE);
         symlink(&model.id, &link).doing("create", &link)?;
-        let active = &self.links[model.kind as usize];
-        fs::rename(&link, active).doing("replace", active)?;
-        for older in self.list().iter().filter(|it| it.name == model.name && it.id != model.id) {
+        fs::rename(&link, &self.link).doing("replace", &self.link)?;
+        for older in self.list().iter().filter(|it| it.name == model.name && !it.active) {
             self.delete(older)?;
         }
         Ok(model)
@@ -127,37 +124,9 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Runs the model, to see that it works.
+/// Runs the model, to see that it works and how it scores unrelated texts.
 fn try_out(install: &Install, name: String, folder: &Path) -> Result<Installed> {
-    let (kind, what) = match kbdb_inference::Kind::of(folder)? {
-        kbdb_inference::Kind::Embedder => (Kind::Embedder, "an embedding model"),
-        kbdb_inference::Kind::CrossEncoder => (Kind::Reranker, "a cross-encoder"),
-    };
-    let has_prefix = install.query_prefix.is_some() || install.passage_prefix.is_some();
-    if install.kind.or(has_prefix.then_some(Kind::Embedder)).is_some_and(|wanted| wanted != kind) {
-        return Err(Error::invalid(format!("{name} is {what}, which the options do not suit")));
-    }
-    let (prefixes, dimensions, unrelated) = match kind {
-        Kind::Embedder => try_embedder(install, &name, folder)?,
-        Kind::Reranker => try_reranker(folder).map(|()| Default::default())?,
-    };
-    let sizes = FILES.iter().filter_map(|file| folder.join(file).metadata().ok());
-    Ok(Installed {
-        name,
-        id: kbdb_inference::fingerprint(folder, &prefixes)?,
-        kind,
-        active: true,
-        bytes: sizes.map(|it| it.len()).sum(),
-        dimensions,
-        query_prefix: prefixes.query,
-        passage_prefix: prefixes.passage,
-        unrelated,
-    })
-}
-
-/// Its prefixes, its dimensions, and the cosine that it gives to unrelated texts.
-fn try_embedder(install: &Install, name: &str, folder: &Path) -> Result<(Prefixes, u32, f32)> {
-    let known = Prefixes::of(folder, name)?;
+    let known = Prefixes::of(folder, &name)?;
     let prefixes = Prefixes {
         query: install.query_prefix.clone().unwrap_or(known.query),
         passage: install.passage_prefix.clone().unwrap_or(known.passage),
@@ -171,19 +140,18 @@ fn try_embedder(install: &Install, name: &str, folder: &Path) -> Result<(Prefixe
             passages.iter().flat_map(|it| it.iter().zip(&query)).map(|(a, b)| a * b).sum::<f32>();
     }
     let unrelated = sum / (UNRELATED.len() * passages.len()) as f32;
-    require_discernment(unrelated <= 0.99)?;
-    Ok((prefixes, passages[0].len() as u32, unrelated))
-}
-
-fn try_reranker(folder: &Path) -> Result<()> {
-    let texts = UNRELATED.map(|(_, text)| text.to_owned());
-    let scores = Reranker::read(folder)?.scores(UNRELATED[0].0, &texts)?;
-    require_discernment(
-        scores.iter().all(|it| it.is_finite()) && scores.iter().any(|it| *it != scores[0]),
-    )
-}
-
-fn require_discernment(has_it: bool) -> Result<()> {
-    let refusal = || Error::invalid("cannot use the model: it does not tell texts apart");
-    has_it.then_some(()).ok_or_else(refusal)
+    if unrelated.is_nan() || unrelated > 0.99 {
+        return Err(Error::invalid("cannot use the model: it does not tell texts apart"));
+    }
+    let sizes = FILES.iter().filter_map(|file| folder.join(file).metadata().ok());
+    Ok(Installed {
+        name,
+        id: kbdb_inference::fingerprint(folder, &prefixes)?,
+        active: true,
+        bytes: sizes.map(|it| it.len()).sum(),
+        dimensions: passages[0].len() as u32,
+        query_prefix: prefixes.query,
+        passage_prefix: prefixes.passage,
+        unrelated,
+    })
 }

@@ -1,8 +1,8 @@
 //! A model in memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use kbdb_inference::{Background, CrossEncoder, Embedder, Passage, Prefixes, Vector};
+use kbdb_inference::{Background, Embedder, Passage, Prefixes, Vector};
 use kbdb_runtime::wit::meaning as wit;
 
 use super::{Installed, Models};
@@ -14,40 +14,17 @@ pub struct Loaded {
     background: Background,
 }
 
-/// Says how well texts answer a query.
-pub struct Reranker(CrossEncoder);
-
 impl Models {
-    /// Verifies an embedding model's files, and reads them.
+    /// Verifies a model's files, and reads them.
     pub fn load(&self, model: &Installed) -> Result<Loaded> {
-        self.verify(model).and_then(|(folder, prefixes)| Loaded::read(&folder, prefixes))
-    }
-
-    /// The same for a cross-encoder.
-    pub fn load_reranker(&self, model: &Installed) -> Result<Reranker> {
-        self.verify(model).and_then(|(folder, _)| Reranker::read(&folder))
-    }
-
-    pub(super) fn verify(&self, model: &Installed) -> Result<(PathBuf, Prefixes)> {
         let folder = self.folder.join(&model.id);
         let prefixes =
             Prefixes { query: model.query_prefix.clone(), passage: model.passage_prefix.clone() };
         if kbdb_inference::fingerprint(&folder, &prefixes)? != model.id {
             return Err(Error::new(Code::Damaged, format!("the model {} is damaged", model.name))
-                .hint("install it again with `kbdb model install NAME`"));
+                .hint("install it again with `kbdb model install`"));
         }
-        Ok((folder, prefixes))
-    }
-}
-
-impl Reranker {
-    pub(super) fn read(folder: &Path) -> Result<Self> {
-        Ok(Self(CrossEncoder::load(folder)?))
-    }
-
-    /// The model's logit for each text. Higher is better.
-    pub fn scores(&self, query: &str, texts: &[String]) -> Result<Vec<f32>> {
-        Ok(self.0.scores(query, texts)?)
+        Loaded::read(&folder, prefixes)
     }
 }
 

@@ -1,5 +1,4 @@
-//! The user's models. While one that embeds is active, search and routing are hybrid in every
-//! project. A reranker serves only the searches that ask for it.
+//! The user's embedding models. While one is active, search and routing are hybrid in every project.
 //!
 //! Only [`Models::install`] uses the network, and nothing in a project can ask for it. It needs the
 //! Cargo feature `inference`, which is on by default, as does running a model.
@@ -11,7 +10,7 @@ mod loaded;
 
 #[cfg(feature = "inference")]
 pub use install::{Install, Origin};
-pub use loaded::{Loaded, Reranker};
+pub use loaded::Loaded;
 
 use std::fs;
 use std::path::PathBuf;
@@ -24,11 +23,11 @@ use crate::{Code, Environment, Error, Result, files, project};
 
 /// Of the models that were measured, it ranks best for its cost.
 pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
-/// A cross-encoder of the same size.
-pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
 /// Hugging Face.
 pub const DEFAULT_HUB: &str = "https://huggingface.co";
 
+/// A link to the folder of the model in use.
+const ACTIVE: &str = "active";
 /// In each model's folder.
 const RECORD: &str = "kbdb-model.json";
 /// In a database's cache: a file for each model, named by its id.
@@ -38,19 +37,7 @@ pub(crate) const VECTORS: &str = "vectors";
 pub struct Models {
     environment: Environment,
     folder: PathBuf,
-    /// For each kind, a link to the folder of the model in use.
-    links: [PathBuf; 2],
-}
-
-/// What a model is for. One of each kind is active.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// It gives vectors, for hybrid search and routing.
-    #[default]
-    Embedder,
-    /// A cross-encoder, for [`Search::rerank`](crate::operations::Search::rerank).
-    Reranker,
+    link: PathBuf,
 }
 
 /// A model that is ready to run.
@@ -61,14 +48,11 @@ pub struct Installed {
     pub name: String,
     /// A hash of its files and prefixes.
     pub id: String,
-    /// What it is for.
-    #[serde(default)]
-    pub kind: Kind,
     /// Search uses it.
     pub active: bool,
     /// The size of its files.
     pub bytes: u64,
-    /// The size of a vector, or 0 for a reranker.
+    /// The size of a vector.
     pub dimensions: u32,
     /// What goes before a query.
     pub query_prefix: String,
@@ -82,8 +66,7 @@ impl Models {
     /// It reads nothing yet.
     pub fn of(environment: &Environment) -> Self {
         let folder = environment.cache.join("models");
-        let links = ["active", "reranker"].map(|name| folder.join(name));
-        Self { environment: environment.clone(), folder, links }
+        Self { environment: environment.clone(), link: folder.join(ACTIVE), folder }
     }
 
     /// In the order of their names.
@@ -94,20 +77,12 @@ impl Models {
         all
     }
 
-    /// The embedding model that search uses.
+    /// The model that search uses.
     pub fn active(&self) -> Result<Installed> {
-        self.active_id(Kind::Embedder).and_then(|id| self.get(&id)).ok_or_else(none_installed)
+        self.active_id().and_then(|id| self.get(&id)).ok_or_else(none_installed)
     }
 
-    /// The cross-encoder that search uses.
-    pub fn reranker(&self) -> Result<Installed> {
-        self.active_id(Kind::Reranker).and_then(|id| self.get(&id)).ok_or_else(|| {
-            Error::new(Code::NotFound, "no reranker is active")
-                .hint("`kbdb model install --reranker` downloads one")
-        })
-    }
-
-    /// Deletes a model, by default the active one that embeds, and its vectors in every database.
+    /// Deletes a model, by default the active one, and its vectors in every database.
     pub fn remove(&self, name: Option<&str>) -> Result<Installed> {
         let _alone = self.lock()?;
         let model = match name {
@@ -121,14 +96,14 @@ impl Models {
     }
 
     /// One system call, since every search asks.
-    pub(crate) fn active_id(&self, kind: Kind) -> Option<String> {
-        fs::read_link(&self.links[kind as usize]).ok()?.into_os_string().into_string().ok()
+    pub(crate) fn active_id(&self) -> Option<String> {
+        fs::read_link(&self.link).ok()?.into_os_string().into_string().ok()
     }
 
     pub(crate) fn get(&self, id: &str) -> Option<Installed> {
         let record = fs::read(self.folder.join(id).join(RECORD)).ok()?;
         let model: Installed = serde_json::from_slice(&record).ok()?;
-        let active = self.active_id(model.kind).is_some_and(|active| active == id);
+        let active = self.active_id().is_some_and(|active| active == id);
         (model.id == id).then_some(Installed { active, ..model })
     }
 
@@ -137,9 +112,8 @@ impl Models {
     }
 
     fn delete(&self, model: &Installed) -> Result<()> {
-        if self.active_id(model.kind).is_some_and(|active| active == model.id) {
-            let link = &self.links[model.kind as usize];
-            fs::remove_file(link).doing("remove", link)?;
+        if self.active_id().is_some_and(|active| active == model.id) {
+            fs::remove_file(&self.link).doing("remove", &self.link)?;
         }
         for cache in project::all_caches(&self.environment) {
             let _ = fs::remove_file(cache.join(VECTORS).join(&model.id));

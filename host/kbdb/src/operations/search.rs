@@ -1,7 +1,5 @@
 //! Searching.
 
-mod rerank;
-
 use jiff::Timestamp;
 use kbdb_runtime::wit::search as wit;
 use schemars::JsonSchema;
@@ -48,9 +46,6 @@ pub struct Search {
     /// By default it is hybrid if a model is active, and the search is not literal.
     #[serde(default)]
     pub mode: Option<Mode>,
-    /// Have a cross-encoder read the best results and order them again. It takes up to seconds.
-    #[serde(default)]
-    pub rerank: bool,
 }
 
 /// One page of a search.
@@ -133,8 +128,6 @@ pub enum ScoreCause {
     Meaning,
     /// The same, to the best results.
     Likeness,
-    /// How well a cross-encoder finds that it answers the query.
-    Reranker,
 }
 
 impl From<wit::Hit> for Hit {
@@ -168,7 +161,7 @@ impl From<wit::Correction> for Correction {
 impl Search {
     /// With the default limit, and nothing narrowed.
     pub fn new(query: impl Into<String>) -> Self {
-        let (offset, tags, types, within, since, scope, literal, explain, mode, rerank) =
+        let (offset, tags, types, within, since, scope, literal, explain, mode) =
             Default::default();
         Self {
             query: query.into(),
@@ -182,7 +175,6 @@ impl Search {
             literal,
             explain,
             mode,
-            rerank,
         }
     }
 
@@ -253,9 +245,6 @@ impl Operation for Search {
     type Output = Found;
 
     fn run(&self, context: &Context) -> Result<Found> {
-        if self.rerank {
-            return self.reranked(context);
-        }
         if let Some(model) =
             Mode::model(self.mode.or(self.literal.then_some(Mode::Lexical)), context)?
             && let Some(found) = self.hybrid(context, &model)?

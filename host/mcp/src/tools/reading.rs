@@ -36,9 +36,6 @@ pub struct Search {
     scope: Option<Scope>,
     #[schemars(with = "Option<String>", extend("enum" = Mode::NAMES))]
     mode: Option<Mode>,
-    /// Slow; needs a reranker
-    #[serde(default)]
-    rerank: bool,
 }
 
 impl Tool for Search {
@@ -46,10 +43,9 @@ impl Tool for Search {
     const IMPACT: Impact = Impact::Reads;
 
     fn call(self, database: &Database) -> Result<impl Into<Reply>> {
-        let Self { query, limit, offset, tags, section_type, within, since, scope, mode, rerank } =
-            self;
+        let Self { query, limit, offset, tags, section_type, within, since, scope, mode } = self;
         let mut search = operations::Search::new(query);
-        (search.limit, search.offset, search.tags, search.rerank) = (limit, offset, tags, rerank);
+        (search.limit, search.offset, search.tags) = (limit, offset, tags);
         (search.types, search.scope, search.mode) = (Vec::from_iter(section_type), scope, mode);
         search.within = within.into_iter().map(|place| source(database, place)).collect();
         search.since = since.as_deref().map(parse_since).transpose()?;

@@ -8,7 +8,6 @@ use kbdb_runtime::wit::meaning::Coverage;
 use super::Model;
 use crate::Result;
 use crate::engine::{Context, Engine};
-use crate::models::Kind;
 
 /// How much text one thread embeds in a batch.
 const BATCH_BYTES: usize = 16 << 10;
@@ -57,8 +56,7 @@ impl Engine {
             self.if_healthy(|it| model.call(it, |api, it| api.meaning.call_missing(it, bytes)));
         let Some(passages) = missing.filter(|it| !it.is_empty()) else { return Ok(false) };
         let vectors = model.loaded()?.in_background(&passages)?;
-        let active = self.meaning.models.active_id(Kind::Embedder);
-        let is_active = active.is_some_and(|it| it == model.installed.id);
+        let is_active = self.meaning.models.active_id().is_some_and(|it| it == model.installed.id);
         let mut store = model.store.lock();
         // After a purge, the batch may hold what was to be erased.
         if is_active && store.end().edition == edition {

@@ -22,7 +22,7 @@ use super::Context;
 use super::chores::Chores;
 use super::workers::Answer;
 use crate::access::Role;
-use crate::models::{self, Installed, Kind, Loaded, Models, Reranker};
+use crate::models::{self, Installed, Loaded, Models};
 use crate::{Environment, Error, Project, Result};
 use store::Store;
 
@@ -34,8 +34,6 @@ pub struct Meaning {
     /// Holds a store for each model.
     folder: PathBuf,
     model: Mutex<Option<Arc<Model>>>,
-    /// The last one that was asked for, with its id.
-    reranker: Mutex<Option<(String, Arc<Reranker>)>>,
     chores: Chores,
     busy: AtomicBool,
 }
@@ -52,14 +50,14 @@ pub struct Model {
 
 impl Meaning {
     pub fn new(project: &Project, environment: &Environment) -> Self {
-        let (model, reranker, chores, busy) = Default::default();
+        let (model, chores, busy) = Default::default();
         let folder = project.cache_folder(environment).join(models::VECTORS);
-        Self { models: Arc::new(Models::of(environment)), folder, model, reranker, chores, busy }
+        Self { models: Arc::new(Models::of(environment)), folder, model, chores, busy }
     }
 
     /// The model that is active now.
     pub fn model(&self) -> Option<Arc<Model>> {
-        let id = self.models.active_id(Kind::Embedder).filter(|_| cfg!(feature = "inference"));
+        let id = self.models.active_id().filter(|_| cfg!(feature = "inference"));
         let mut model = self.model.lock();
         if model.as_ref().map(|it| &it.installed.id) != id.as_ref() {
             *model = id.and_then(|id| self.models.get(&id)).map(|installed| {
@@ -70,17 +68,6 @@ impl Meaning {
             });
         }
         model.clone()
-    }
-
-    /// The reranker that is active now.
-    pub fn reranker(&self) -> Result<Arc<Reranker>> {
-        let mut slot = self.reranker.lock();
-        let (last, active) = (slot.take(), self.models.reranker()?);
-        let loaded = match last.filter(|(id, _)| *id == active.id) {
-            Some((_, loaded)) => loaded,
-            None => Arc::new(self.models.load_reranker(&active)?),
-        };
-        Ok(slot.insert((active.id, loaded)).1.clone())
     }
 
     /// Has whatever lacks vectors embedded soon.
