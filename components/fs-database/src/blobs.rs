@@ -1,8 +1,8 @@
 //! Cache blobs: one file each, never synced.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 
 use crate::cache::{Guest, Range};
 use crate::error::{self, Context, Result, found};
@@ -24,17 +24,15 @@ impl Guest for FsDatabase {
     }
 
     fn put(name: String, bytes: Vec<u8>) -> Result<()> {
-        let path = path(&name)?;
-        let temporary = format!("{path}-new-{}", crate::instance());
-        fs::write(&temporary, bytes)
-            .and_then(|()| fs::rename(&temporary, &path))
+        let (path, temporary) = (path(&name)?, format!("{name}-new-{}", crate::instance()));
+        Folder::open(FOLDER)
+            .and_then(|it| it.replace(&name, &temporary, &bytes))
             .doing("write", &path)
     }
 
     fn append(name: String, bytes: Vec<u8>) -> Result<()> {
         let path = path(&name)?;
-        let file = File::options().create(true).append(true).open(&path);
-        file.and_then(|mut file| file.write_all(&bytes)).doing("write", &path)
+        Folder::open(FOLDER).and_then(|folder| folder.append(&name, &bytes)).doing("write", &path)
     }
 
     fn read(name: String, ranges: Vec<Range>) -> Result<Vec<u8>> {

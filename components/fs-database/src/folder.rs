@@ -56,7 +56,7 @@ impl Folder {
 
     /// Writes a file under the name `temporary`, and gives it its own once it is whole.
     pub fn replace(&self, name: &str, temporary: &str, bytes: &[u8]) -> io::Result<()> {
-        let written = self.write(temporary, bytes);
+        let written = self.write(temporary, OpenFlags::TRUNCATE, bytes);
         let replaced = written.and_then(|()| self.0.rename_at(temporary, &self.0, name));
         if replaced.is_err() {
             // The first failure is the one to report.
@@ -65,12 +65,18 @@ impl Folder {
         replaced.map_err(failure)
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<(), ErrorCode> {
-        let (how, access) = (OpenFlags::CREATE | OpenFlags::TRUNCATE, DescriptorFlags::WRITE);
+    /// For a file that has one writer. It is made if it is missing.
+    pub fn append(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.write(name, OpenFlags::empty(), bytes).map_err(failure)
+    }
+
+    fn write(&self, name: &str, how: OpenFlags, bytes: &[u8]) -> Result<(), ErrorCode> {
+        let (how, access) = (OpenFlags::CREATE | how, DescriptorFlags::WRITE);
         let file = self.0.open_at(PathFlags::SYMLINK_FOLLOW, name, how, access)?;
+        let start = if how.contains(OpenFlags::TRUNCATE) { 0 } else { file.stat()?.size };
         let mut written = 0;
         while written < bytes.len() {
-            match file.write(&bytes[written..], written as u64)? {
+            match file.write(&bytes[written..], start + written as u64)? {
                 0 => return Err(ErrorCode::Io),
                 count => written += count as usize,
             }

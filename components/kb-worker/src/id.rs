@@ -27,7 +27,9 @@ impl Id {
 
     pub fn parse(text: &str) -> Option<Self> {
         let bytes: [u8; 26] = text.as_bytes().try_into().ok()?;
-        bytes.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'2'..=b'7')).then_some(Self(bytes))
+        // Without a branch, since letters and digits come in no order.
+        let fits = |byte: &u8| byte.is_ascii_lowercase() | (b'2'..=b'7').contains(byte);
+        bytes.iter().fold(true, |all, byte| all & fits(byte)).then_some(Self(bytes))
     }
 
     pub fn as_str(&self) -> &str {
@@ -49,7 +51,20 @@ impl Serialize for Id {
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        Self::parse(&text).ok_or_else(|| de::Error::custom(format!("{text:?} is not an id")))
+        deserializer.deserialize_str(IdVisitor)
+    }
+}
+
+struct IdVisitor;
+
+impl de::Visitor<'_> for IdVisitor {
+    type Value = Id;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Id, E> {
+        Id::parse(text).ok_or_else(|| E::custom(format!("{text:?} is not an id")))
     }
 }

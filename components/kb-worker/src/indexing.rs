@@ -102,12 +102,16 @@ impl Guest for Worker {
     }
 
     fn count_followed(layer: Layer, paths: Vec<String>) -> Result<(u32, u32)> {
-        let ids: FxHashSet<_> = paths.iter().map(|path| identity::of_followed_file(path)).collect();
+        let wanted: FxHashSet<_> = paths.iter().map(|path| keys::source(path)).collect();
+        let start = wanted.iter().map(String::as_str).reduce(common_start);
         index::with(|index| {
-            let mut found = index.all_of(Class::FOLLOWED)?;
-            found.retain(|document| document.row.layer == layer && ids.contains(&document.row.id));
-            let sections: usize = found.iter().map(|document| document.sections().len()).sum();
-            Ok((found.len() as u32, sections as u32))
+            let found = start.map_or(Ok(Vec::new()), |start| index.keys_from(start))?;
+            let found =
+                found.iter().filter(|(key, _)| wanted.contains(*key)).map(|it| it.1.document);
+            let found = found.filter(|it| it.row.layer == layer && it.row.class == Class::FOLLOWED);
+            Ok(found.fold((0, 0), |(all, sections), it| {
+                (all + 1, sections + it.sections().len() as u32)
+            }))
         })
     }
 
@@ -120,19 +124,20 @@ impl Guest for Worker {
     }
 }
 
+fn common_start<'a>(a: &'a str, b: &'a str) -> &'a str {
+    &a[..a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count())]
+}
+
 /// Drops the entries of a class whose stamp is not listed. Answers with the places of the stamps that
 /// no entry has.
 pub fn retain(class: Class, layer: Layer, stamps: &[u64]) -> Result<Vec<u32>> {
     index::with_mut(|index| {
         let mut unknown: FxHashSet<u64> = stamps.iter().copied().collect();
-        let followed = index.all_of(class)?.into_iter().map(|document| document.row);
-        let (kept, gone): (Vec<(Id, u64)>, Vec<_>) = followed
-            .filter(|row| row.layer == layer)
-            .map(|row| (row.id, row.stamp))
-            .partition(|(_, stamp)| unknown.remove(stamp));
-        let gone: FxHashSet<_> = gone.into_iter().map(|(id, _)| id).collect();
+        let mut kept = index.documents_where("", |row| row.class == class && row.layer == layer)?;
+        let gone = kept.extract_if(.., |it| !unknown.remove(&it.row.stamp));
+        let gone: FxHashSet<_> = gone.map(|it| it.row.id).collect();
         // Two copies of a skill have one id, so the one that stays is read again.
-        unknown.extend(kept.iter().filter(|(id, _)| gone.contains(id)).map(|(_, stamp)| *stamp));
+        unknown.extend(kept.iter().filter(|it| gone.contains(&it.row.id)).map(|it| it.row.stamp));
         drop_and_save(index, layer, &Vec::from_iter(gone))?;
         Ok((0..).zip(stamps).filter(|(_, stamp)| unknown.contains(stamp)).map(|(i, _)| i).collect())
     })
@@ -148,9 +153,10 @@ fn drop_and_save(index: &mut Index, layer: Layer, ids: &[Id]) -> Result<()> {
 
 /// The documents under a listing's prefix whose revisions are not the ones that were indexed.
 fn revised_documents(index: &Index, layer: Layer, listing: &Listing) -> Result<Vec<Id>> {
-    let indexed = index.documents_by_id(&listing.prefix)?.into_iter().map(|document| document.row);
-    let indexed = indexed.filter(|row| row.layer == layer && row.class == Class::LEARNED);
-    let indexed: BTreeSet<_> = indexed.map(|row| (row.id, row.stamp)).collect();
+    let indexed = index.documents_where(&listing.prefix, |row| {
+        row.layer == layer && row.class == Class::LEARNED
+    })?;
+    let indexed: BTreeSet<_> = indexed.iter().map(|it| (it.row.id, it.row.stamp)).collect();
     let stored =
         records::by_document(&listing.ids).map(|(docid, keys)| (docid, records::stamp(keys)));
     Ok(indexed.symmetric_difference(&stored.collect()).map(|(docid, _)| *docid).collect())

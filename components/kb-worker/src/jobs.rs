@@ -20,9 +20,8 @@ impl Guest for Worker {
         let (mut writes, mut tally) = (Writes::new(), Tally::default());
         for (input, mut history) in inputs.into_iter().zip(store.histories(&docids)?) {
             let time = input.time;
-            let Some(mut draft) = tally.draft(input, history.live().first().copied()) else {
-                continue;
-            };
+            let draft = tally.draft(input, history.live().first().copied());
+            let Some(mut draft) = draft.map(Draft::for_revision) else { continue };
             draft.put(&mut writes);
             let Draft { content, sections, .. } = draft;
             let (revision, changed) = history.supersede(content, time, &mut writes);
@@ -120,7 +119,7 @@ impl Tally {
         };
         let Input { title, tags, kind, folder, .. } = input;
         let given = Given { title, tags, kind: kind.map(Into::into), folder, ..Given::default() };
-        Draft::new(&input.text, input.format.into(), source, given.or_from(earlier))
+        Draft::for_index(&input.text, input.format.into(), source, given.or_from(earlier))
             .and_then(|mut draft| {
                 draft.paginate(input.page_starts)?;
                 draft.keep_original(input.original).map(|()| draft)

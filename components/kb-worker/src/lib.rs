@@ -31,5 +31,10 @@ wit_bindgen::generate!({ path: "../../wit", world: "worker" });
 
 pub struct Worker;
 
+/// Small allocations cost about half as much as with the allocator of wasi-libc.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[cfg(target_family = "wasm")]
 export!(Worker);

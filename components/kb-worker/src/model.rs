@@ -185,8 +185,9 @@ impl Section {
 
     /// The body after its heading.
     pub fn prose(&self) -> &str {
-        let skipped = self.place.heading_lines as usize;
-        self.body.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default()
+        let Some(last) = self.place.heading_lines.checked_sub(1) else { return &self.body };
+        let end = memchr::memchr_iter(b'\n', self.body.as_bytes()).nth(last as usize);
+        end.map_or("", |end| &self.body[end + 1..])
     }
 }
 

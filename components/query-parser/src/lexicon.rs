@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::language::Language;
 use crate::scan::{Chunk, chunks, chunks_within};
 use crate::sieve::Sieve;
-use crate::{prefix, terms};
+use crate::{blocks, prefix, terms};
 
 /// Keeps the lexicon near 20 MB.
 const MAX_TOKENS: usize = 500_000;
@@ -18,8 +18,8 @@ const MAX_TOKENS: usize = 500_000;
 pub struct Lexicon {
     language: Language,
     /// Most chunks fit a number, which is far quicker to hash and compare than text.
-    short_chunks: FxHashMap<(u64, u64), Range<u32>>,
-    long_chunks: FxHashMap<Box<str>, Range<u32>>,
+    short_chunks: FxHashMap<(u64, u64), Known>,
+    long_chunks: FxHashMap<Box<str>, Known>,
     tokens: Vec<Token>,
     numbers: FxHashMap<Rc<str>, u32>,
     terms: Vec<Rc<str>>,
@@ -28,6 +28,15 @@ pub struct Lexicon {
 }
 
 const UNPLACED: u32 = u32::MAX;
+
+/// The tokens of a chunk. Most have one, which lies here to spare a look-up.
+#[derive(Clone, Copy)]
+struct Known {
+    /// The term of the first.
+    term: u32,
+    first: u32,
+    count: u32,
+}
 
 #[derive(Clone, Copy)]
 struct Token {
@@ -43,7 +52,7 @@ impl Tokeniser for Lexicon {
         self.forget_if_full();
         let mut tokens = Vec::new();
         for chunk in chunks(text) {
-            let (base, range) = (chunk.range.start, self.token_range(text, &chunk));
+            let (base, range) = (chunk.range.start, self.known(text, &chunk).range());
             tokens.extend(self.tokens[range].iter().map(|token| kbdb_query::Token {
                 term: self.terms[token.term as usize].clone(),
                 role: token.role,
@@ -70,16 +79,24 @@ impl Tokeniser for Lexicon {
         let mut used = Vec::new();
         let mut tokens = Vec::with_capacity(texts.iter().map(String::len).sum::<usize>() / 4);
         let mut ends = Vec::with_capacity(texts.len());
+        let mut place = |places: &mut [u32], term: u32| {
+            if places[term as usize] == UNPLACED {
+                places[term as usize] = used.len() as u32;
+                used.push(term);
+            }
+            places[term as usize] << 1
+        };
         for text in texts {
             for chunk in chunks(text) {
-                let range = self.token_range(text, &chunk);
-                for token in &self.tokens[range] {
-                    let place = &mut self.places[token.term as usize];
-                    if *place == UNPLACED {
-                        *place = used.len() as u32;
-                        used.push(token.term);
+                match self.known(text, &chunk) {
+                    Known { term, count: 1, .. } => tokens.push(place(&mut self.places, term)),
+                    known => {
+                        for Token { term, role, .. } in &self.tokens[known.range()] {
+                            tokens.push(
+                                place(&mut self.places, *term) | u32::from(*role != Role::Word),
+                            );
+                        }
                     }
-                    tokens.push(*place << 1 | u32::from(token.role != Role::Word));
                 }
             }
             ends.push(tokens.len() as u32);
@@ -120,16 +137,15 @@ impl Lexicon {
     }
 
     fn placed_terms_in(&mut self, text: &str, sieve: &Sieve) -> Vec<Occurrence> {
-        let mut found = Vec::new();
-        for chunk in sieve.words(text).flat_map(|word| chunks_within(text, word)) {
-            let base = chunk.range.start as u32;
-            let range = self.token_range(text, &chunk);
-            for token in &self.tokens[range] {
-                let term = self.places[token.term as usize];
-                if term != UNPLACED {
+        let mut found = Vec::with_capacity(16);
+        for word in sieve.words(text) {
+            for chunk in chunks_within(text, word) {
+                let (base, range) = (chunk.range.start as u32, self.known(text, &chunk).range());
+                found.extend(self.tokens[range].iter().filter_map(|token| {
+                    let term = self.places[token.term as usize];
                     let (start, end) = (base + u32::from(token.start), base + u32::from(token.end));
-                    found.push(Occurrence { term, start, end });
-                }
+                    (term != UNPLACED).then_some(Occurrence { term, start, end })
+                }));
             }
         }
         found.sort_by_key(|occurrence| occurrence.start);
@@ -137,38 +153,51 @@ impl Lexicon {
     }
 
     #[inline(always)]
-    fn token_range(&mut self, text: &str, chunk: &Chunk) -> Range<usize> {
+    fn known(&mut self, text: &str, chunk: &Chunk) -> Known {
         let known = match packed(text, chunk) {
             Some(short) => self.short_chunks.get(&short),
             None => self.long_chunks.get(&text[chunk.range.clone()]),
         };
-        let range = match known {
-            Some(range) => range.clone(),
+        match known {
+            Some(known) => *known,
             None => self.learn(text, chunk),
-        };
-        range.start as usize..range.end as usize
+        }
     }
 
     #[cold]
-    fn learn(&mut self, text: &str, chunk: &Chunk) -> Range<u32> {
-        let (short, text) = (packed(text, chunk), &text[chunk.range.clone()]);
-        let first = self.tokens.len() as u32;
-        for terms::Token { term, role, range } in terms::tokens(text, chunk.script, &self.language)
-        {
-            let term = self.number(&term);
-            self.tokens.push(Token {
-                term,
-                role,
-                start: range.start as u16,
-                end: range.end as u16,
-            });
+    fn learn(&mut self, text: &str, chunk: &Chunk) -> Known {
+        let (short, whole) = (packed(text, chunk), &text[chunk.range.clone()]);
+        let tokens = terms::tokens(whole, chunk.script, &self.language);
+        let mut own = Vec::with_capacity(tokens.len());
+        for token in tokens {
+            let term = self.term_of(text, chunk, &token);
+            if let Some(term) = term.filter(|_| token.role == Role::Word || !own.is_empty()) {
+                let Range { start, end } = token.range;
+                own.push(Token { term, role: token.role, start: start as u16, end: end as u16 });
+            }
         }
-        let range = first..self.tokens.len() as u32;
+        let term = own.first().map_or(0, |token| token.term);
+        let known = Known { term, first: self.tokens.len() as u32, count: own.len() as u32 };
+        self.tokens.extend(own);
         match short {
-            Some(short) => self.short_chunks.insert(short, range.clone()),
-            None => self.long_chunks.insert(text.into(), range.clone()),
+            Some(short) => self.short_chunks.insert(short, known),
+            None => self.long_chunks.insert(whole.into(), known),
         };
-        range
+        known
+    }
+
+    fn term_of(&mut self, text: &str, chunk: &Chunk, token: &terms::Token) -> Option<u32> {
+        let range = chunk.range.start + token.range.start..chunk.range.start + token.range.end;
+        // Paths and identifiers are mostly new, and their words are not. So each is looked up as a
+        // chunk of its own, whose first token is its stem.
+        if token.is_stemmed
+            && range != chunk.range
+            && text.as_bytes()[range.start].is_ascii_alphanumeric()
+        {
+            return Some(self.known(text, &Chunk { range, script: chunk.script }).term);
+        }
+        let term = token.term(&text[chunk.range.clone()], &self.language);
+        (!term.is_empty()).then(|| self.number(&term))
     }
 
     fn number(&mut self, term: &str) -> u32 {
@@ -183,16 +212,17 @@ impl Lexicon {
     }
 }
 
+impl Known {
+    fn range(self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
 /// A chunk of up to 16 bytes, filled up with NULs, of which no chunk has any.
 #[inline(always)]
 fn packed(text: &str, Chunk { range, .. }: &Chunk) -> Option<(u64, u64)> {
     let spare = 16usize.checked_sub(range.len())?;
-    let rest = &text.as_bytes()[range.start..];
-    let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut bytes = [0; 16];
-        bytes[..rest.len()].copy_from_slice(rest);
-        bytes
-    });
+    let bytes = blocks::block(text.as_bytes(), range.start).to_array();
     let mask = |spare: usize| u64::MAX.unbounded_shr(8 * spare as u32);
     let both = u128::from_le_bytes(bytes);
     Some((both as u64 & mask(spare.saturating_sub(8)), (both >> 64) as u64 & mask(spare)))

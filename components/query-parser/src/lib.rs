@@ -4,8 +4,10 @@
 //! [`lexicon`] remembers the answer. The query language is the crate [`kbdb_query`], which builds on
 //! the same tokens, so a query always agrees with the index.
 
+mod blocks;
 mod fold;
 mod language;
+mod letters;
 mod lexicon;
 mod prefix;
 #[cfg(test)]
@@ -16,6 +18,11 @@ mod terms;
 
 use language::Language;
 use lexicon::Lexicon;
+
+/// Small allocations cost about half as much as with the allocator of wasi-libc.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 kbdb_query::export!({
     let chosen = kbdb_query::setting("language").and_then(|name| Language::named(&name));

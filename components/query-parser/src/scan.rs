@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
+use wide::u8x16;
 
+use crate::blocks::{self, between, equal};
 use crate::fold::is_invisible;
+use crate::letters::is_letter_or_digit;
 
 /// Longer runs are cut, so that no input makes a chunk costly.
 const MAX_CHUNK_BYTES: usize = 1024;
@@ -31,9 +34,9 @@ pub fn chunks(text: &str) -> impl Iterator<Item = Chunk> {
 
 /// The range must start and end at white space, or where the text does.
 pub fn chunks_within(text: &str, range: Range<usize>) -> impl Iterator<Item = Chunk> {
-    let (text, mut at) = (&text[..range.end], range.start);
+    let mut at = range.start;
     std::iter::from_fn(move || {
-        let chunk = next_chunk(text, at)?;
+        let chunk = plain_word(text, at..range.end).or_else(|| next_chunk(text, at..range.end))?;
         at = chunk.range.end;
         Some(chunk)
     })
@@ -44,31 +47,50 @@ pub fn is_mark(c: char) -> bool {
         && (is_combining_mark(c) || is_invisible(c) || matches!(c, '\u{FF9E}'..='\u{FF9F}'))
 }
 
-static ASCII_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
+/// ASCII letters, digits and the underscore.
+#[inline(always)]
+fn in_word(block: u8x16) -> u8x16 {
+    between(block | u8x16::splat(0x20), b'a', b'z')
+        | between(block, b'0', b'9')
+        | equal(block, b'_')
+}
 
-fn next_chunk(text: &str, from: usize) -> Option<Chunk> {
+/// The next chunk, if it is a short ASCII word that nothing around it can join. Most are.
+#[inline(always)]
+fn plain_word(text: &str, Range { start: from, end: limit }: Range<usize>) -> Option<Chunk> {
+    let block = u8x16::from_array(*text.as_bytes().get(from..)?.first_chunk()?);
+    let word = in_word(block).to_bitmask();
+    let apart = equal(block, b'\n')
+        | between(block, b' ', b'"')
+        | between(block, b'(', b'*')
+        | equal(block, b',')
+        | equal(block, b'`');
+    let apart = apart.to_bitmask();
+    let start = apart.trailing_ones();
+    let end = start + (word >> start).trailing_ones();
+    let range = from + start as usize..from + end as usize;
+    let is_plain = (start < end) & (apart >> end & 1 == 1) & (range.start < limit);
+    is_plain.then_some(Chunk { range, script: Script::Spaced })
+}
+
+#[inline(never)]
+fn next_chunk(text: &str, Range { start: from, end }: Range<usize>) -> Option<Chunk> {
     let bytes = text.as_bytes();
+    // The top bit of a lane is all that counts, and each byte outside ASCII has it.
+    let matters = |block| in_word(block) | equal(block, ESCAPE) | block;
     let mut start = from;
     let script = loop {
-        let byte = *bytes.get(start)?;
-        if ASCII_WORD[byte as usize] {
-            break Script::Spaced;
-        } else if byte.is_ascii() {
-            start += if byte == ESCAPE { control_sequence_length(&bytes[start..]) } else { 1 };
-            continue;
-        }
-        let c = text[start..].chars().next()?;
-        match script_of(c) {
-            Some(script) => break script,
-            None => start += c.len_utf8(),
+        start = blocks::find(bytes, start, end, matters);
+        match *bytes[..end].get(start)? {
+            ESCAPE => start += control_sequence_length(&bytes[start..]),
+            ..0x80 => break Script::Spaced,
+            _ => {
+                let c = text[start..].chars().next()?;
+                match script_of(c) {
+                    Some(script) => break script,
+                    None => start += c.len_utf8(),
+                }
+            }
         }
     };
     if script != Script::Spaced {
@@ -94,13 +116,13 @@ fn control_sequence_length(bytes: &[u8]) -> usize {
     2 + parameters + usize::from(matches!(rest.get(parameters), Some(b'@'..=b'~')))
 }
 
-fn script_of(c: char) -> Option<Script> {
+pub fn script_of(c: char) -> Option<Script> {
     if c.is_ascii() {
-        return ASCII_WORD[c as usize].then_some(Script::Spaced);
+        return (c.is_ascii_alphanumeric() || c == '_').then_some(Script::Spaced);
     }
     match c {
         '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' => Some(Script::Syllabic),
-        _ if !c.is_alphanumeric() => None,
+        _ if !is_letter_or_digit(c) => None,
         '\u{1100}'..='\u{11FF}'
         | '\u{3005}'..='\u{31FF}'
         | '\u{3400}'..='\u{4DBF}'
@@ -122,6 +144,7 @@ fn run_end(text: &str, start: usize, script: Script) -> usize {
 }
 
 /// The end of words joined by `-`, `.`, `/` or `::`, where a word may be `C++` or `C#`.
+#[inline(always)]
 fn compound_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let limit = bytes.len().min(start + MAX_CHUNK_BYTES);
@@ -129,12 +152,11 @@ fn compound_end(text: &str, start: usize) -> usize {
         |at: usize| text[at..].chars().next().and_then(script_of) == Some(Script::Spaced);
     let mut word = start;
     loop {
-        let mut end = word;
-        while end < limit && ASCII_WORD[bytes[end] as usize] {
-            end += 1;
-        }
-        if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
-            end = run_end(text, end, Script::Spaced);
+        let mut end = blocks::find(bytes, word, limit, |block| !in_word(block));
+        match bytes.get(end) {
+            None | Some(b' ') => return end,
+            Some(0x80..) => end = run_end(text, end, Script::Spaced),
+            Some(_) => {}
         }
         if end == word + 1 && bytes[word].is_ascii_alphabetic() {
             match bytes[end..] {
@@ -153,5 +175,26 @@ fn compound_end(text: &str, start: usize) -> usize {
             return end;
         }
         word = end + joiner;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_finds_what_the_full_scan_does() {
+        let pieces =
+            "a|C|word|Sixteen_letters_| | | |\n|,|(|`|*|\"|-|--|.|/|::|@|#|++|\x1B[1m|é|数";
+        let pieces = Vec::from_iter(pieces.split('|'));
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
+        let text = String::from_iter((0..20_000).map(|_| pieces[random.usize(..pieces.len())]));
+        for from in (0..text.len()).filter(|&at| text.is_char_boundary(at)) {
+            if let Some(quick) = plain_word(&text, from..text.len()) {
+                assert_eq!(quick.range, next_chunk(&text, from..text.len()).unwrap().range);
+                taken += 1;
+            }
+        }
+        assert!(taken > 1_000);
     }
 }

@@ -4,6 +4,7 @@
 //! of words (`user`). Each word takes a position. Everything else shares one, so a phrase matches
 //! however its words are joined or capitalised.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use kbdb_query::Role;
@@ -16,15 +17,33 @@ use crate::scan::{Script, is_mark};
 pub const MAX_TERM_BYTES: usize = 96;
 
 pub struct Token {
-    pub term: String,
     pub role: Role,
     /// Where it stands in the chunk.
     pub range: Range<usize>,
+    /// Its term is the stem of that text, and else the text folded.
+    pub is_stemmed: bool,
+}
+
+impl Token {
+    /// Empty if folding leaves nothing.
+    pub fn term<'a>(&self, chunk: &'a str, language: &Language) -> Cow<'a, str> {
+        let text = &chunk[self.range.clone()];
+        let is_folded = |c: char| is_plain(c) || (c.is_ascii() && !c.is_ascii_uppercase());
+        let mut term = match self.is_stemmed {
+            true => language.stem(text),
+            false if text.len() <= MAX_TERM_BYTES && text.chars().all(is_folded) => {
+                return text.into();
+            }
+            false => fold(text),
+        };
+        term.truncate(term.floor_char_boundary(MAX_TERM_BYTES));
+        term.into()
+    }
 }
 
 /// The tokens in order of position. At each position the [`Role::Word`] comes first.
 pub fn tokens(chunk: &str, script: Script, language: &Language) -> Vec<Token> {
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(chunk.len());
     match script {
         Script::Spaced => path_tokens(chunk, language, &mut tokens),
         Script::Syllabic => gram_tokens(chunk, 2, &mut tokens),
@@ -33,22 +52,24 @@ pub fn tokens(chunk: &str, script: Script, language: &Language) -> Vec<Token> {
     tokens
 }
 
-fn push(tokens: &mut Vec<Token>, mut term: String, role: Role, range: Range<usize>) {
-    term.truncate(term.floor_char_boundary(MAX_TERM_BYTES));
-    if !term.is_empty() && (role == Role::Word || !tokens.is_empty()) {
-        tokens.push(Token { term, role, range });
-    }
-}
-
 fn path_tokens(chunk: &str, language: &Language, tokens: &mut Vec<Token>) {
+    // Most chunks are one plain word.
+    if chunk
+        .bytes()
+        .enumerate()
+        .all(|(at, it)| it.is_ascii_lowercase() || (at == 0 && it.is_ascii_uppercase()))
+    {
+        return tokens.push(Token { role: Role::Word, range: 0..chunk.len(), is_stemmed: true });
+    }
     let sigil = chunk.len() - chunk.trim_start_matches(['-', '@']).len();
-    let identifiers = split(chunk, sigil..chunk.len(), b"./:");
+    let identifiers = split(chunk, sigil..chunk.len(), |byte| matches!(byte, b'.' | b'/' | b':'));
+    let identifiers = Vec::from_iter(identifiers);
     for (i, identifier) in identifiers.iter().enumerate() {
-        let words = split(chunk, identifier.clone(), b"-_");
-        for (j, word) in words.iter().enumerate() {
-            push(tokens, language.stem(&chunk[word.clone()]), Role::Word, word.clone());
-            for hump in humps(chunk, word.clone(), language) {
-                push(tokens, language.stem(&chunk[hump.clone()]), Role::Hump, hump);
+        let words = split(chunk, identifier.clone(), |byte| matches!(byte, b'-' | b'_'));
+        for (j, word) in words.enumerate() {
+            tokens.push(Token { role: Role::Word, range: word.clone(), is_stemmed: true });
+            for range in humps(chunk, word.clone(), language) {
+                tokens.push(Token { role: Role::Hump, range, is_stemmed: true });
             }
             if j > 0 {
                 continue;
@@ -57,27 +78,30 @@ fn path_tokens(chunk: &str, language: &Language, tokens: &mut Vec<Token>) {
             let wholes = [
                 (i == 0 && (sigil > 0 || identifiers.len() > 2)).then_some(0..chunk.len()),
                 identifiers.get(i + 1).map(|next| identifier.start..next.end),
-                (word != identifier).then(|| identifier.clone()),
+                (word != *identifier).then(|| identifier.clone()),
             ];
-            for whole in wholes.into_iter().flatten().filter(|r| r.len() <= MAX_TERM_BYTES) {
-                push(tokens, fold(&chunk[whole.clone()]), Role::Whole, whole);
+            for range in wholes.into_iter().flatten().filter(|r| r.len() <= MAX_TERM_BYTES) {
+                tokens.push(Token { role: Role::Whole, range, is_stemmed: false });
             }
         }
     }
 }
 
 /// The non-empty parts of a range between ASCII separators.
-fn split(chunk: &str, range: Range<usize>, separators: &[u8]) -> Vec<Range<usize>> {
+fn split(
+    chunk: &str,
+    range: Range<usize>,
+    separates: impl Fn(&u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
     let mut start = range.start;
     chunk.as_bytes()[range]
-        .split(|byte| separators.contains(byte))
-        .map(|part| {
+        .split(separates)
+        .map(move |part| {
             let range = start..start + part.len();
             start = range.end + 1;
             range
         })
         .filter(|range| !range.is_empty())
-        .collect()
 }
 
 /// The parts of `getUserById`, `HTTPServer` or `utf8Decode`, or the singular in `PDFs`. A plain word
@@ -119,11 +143,10 @@ fn gram_tokens(chunk: &str, gram: usize, tokens: &mut Vec<Token>) {
         .filter_map(|(at, c)| (at == 0 || !continues(c)).then_some(at))
         .collect();
     bounds.push(chunk.len());
-    let folded = |text: &str| if text.chars().all(is_plain) { text.to_owned() } else { fold(text) };
     for (i, pair) in bounds.windows(2).enumerate() {
-        push(tokens, folded(&chunk[pair[0]..pair[1]]), Role::Word, pair[0]..pair[1]);
+        tokens.push(Token { role: Role::Word, range: pair[0]..pair[1], is_stemmed: false });
         if let Some(&end) = bounds.get(i + gram) {
-            push(tokens, folded(&chunk[pair[0]..end]), Role::Gram, pair[0]..end);
+            tokens.push(Token { role: Role::Gram, range: pair[0]..end, is_stemmed: false });
         }
     }
 }
@@ -135,17 +158,17 @@ fn is_plain(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use kbdb_query::Tokeniser;
+
     use super::*;
-    use crate::scan::chunks;
+    use crate::lexicon::Lexicon;
 
     /// Positions are set apart by spaces, and the terms at one position by `|`.
     fn check(text: &str, expected: &str) {
         let mut shown = String::new();
-        for chunk in chunks(text) {
-            for token in tokens(&text[chunk.range], chunk.script, &Language::english()) {
-                shown.push(if token.role == Role::Word { ' ' } else { '|' });
-                shown.push_str(&token.term);
-            }
+        for token in Lexicon::new(Language::english()).tokens(text) {
+            shown.push(if token.role == Role::Word { ' ' } else { '|' });
+            shown.push_str(&token.term);
         }
         assert_eq!(shown.trim_start(), expected, "{text}");
     }

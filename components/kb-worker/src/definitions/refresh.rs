@@ -22,9 +22,10 @@ pub fn refresh(
 ) -> Result<()> {
     let mut indexed = BTreeMap::new();
     for listing in sections {
-        let rows = index.documents_by_id(&listing.prefix)?.into_iter().map(|document| document.row);
-        let rows = rows.filter(|row| row.layer == store.0 && row.class.is_definition());
-        indexed.extend(rows.map(|row| (row.id, Some(row.stamp))));
+        let found = index.documents_where(&listing.prefix, |row| {
+            row.layer == store.0 && row.class.is_definition()
+        })?;
+        indexed.extend(found.iter().map(|it| (it.row.id, Some(it.row.stamp))));
     }
     for kbid in with_changed_files(index, store, files, sections.is_empty())? {
         indexed.insert(kbid, None);

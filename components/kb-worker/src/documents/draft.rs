@@ -48,6 +48,11 @@ impl Source {
 
 impl Draft {
     pub fn new(text: &str, format: Format, source: Source, given: Given) -> Result<Self> {
+        Self::for_index(text, format, source, given).map(Self::for_revision)
+    }
+
+    /// Its content does not list its sections, which only a revision needs.
+    pub fn for_index(text: &str, format: Format, source: Source, given: Given) -> Result<Self> {
         let (source, is_file) = match source {
             Source::File(path) => (Some(path), true),
             Source::Row(id) => (Some(id), false),
@@ -70,10 +75,14 @@ impl Draft {
         };
         at_most(limits::TITLE_BYTES, "the title", about.title.len(), "bytes")?;
         at_most(limits::DESCRIPTION_BYTES, "the description", about.description.len(), "bytes")?;
-        let places = sections.iter().map(|section| section.place.clone()).collect();
         let content =
-            Content { about, format, frontmatter, page_starts: Vec::new(), sections: places };
+            Content { about, format, frontmatter, page_starts: Vec::new(), sections: Vec::new() };
         Ok(Self { content, sections, new_files: Vec::new() })
+    }
+
+    pub fn for_revision(mut self) -> Self {
+        self.content.sections = self.sections.iter().map(|it| it.place.clone()).collect();
+        self
     }
 
     /// Takes the line on which each page starts.

@@ -1,11 +1,14 @@
-/// A set of section numbers. Its loops over words compile to SIMD.
+/// Loops take this many words in a round, since each round also checks the call's deadline.
+const ROUND: usize = 8;
+
+/// A set of section numbers.
 #[derive(Clone)]
 pub struct Bits(Vec<u64>);
 
 impl Bits {
     /// The set can hold the numbers below `size`.
     pub fn of(size: u32, members: impl IntoIterator<Item = u32>) -> Self {
-        let mut bits = Self(vec![0; size.div_ceil(64) as usize]);
+        let mut bits = Self(vec![0; (size.div_ceil(64) as usize).next_multiple_of(ROUND)]);
         bits.extend(members);
         bits
     }
@@ -30,11 +33,16 @@ impl Bits {
     }
 
     pub fn count(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
+        let of_round = |words: &[u64; ROUND]| words.map(u64::count_ones).iter().sum::<u32>();
+        self.0.as_chunks().0.iter().map(of_round).sum()
     }
 
     pub fn combine(&mut self, other: &Self, operation: impl Fn(u64, u64) -> u64) {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word = operation(*word, *other));
+        for (own, other) in
+            self.0.as_chunks_mut::<ROUND>().0.iter_mut().zip(other.0.as_chunks::<ROUND>().0)
+        {
+            *own = std::array::from_fn(|word| operation(own[word], other[word]));
+        }
     }
 
     pub fn members(&self) -> Vec<u32> {

@@ -10,6 +10,9 @@ pub const CONFLICT: &str = "\0c";
 /// A skill that lacks a file.
 pub const INCOMPLETE: &str = "\0i";
 
+/// A learned document without a source.
+pub const NOTE: &str = "\0o";
+
 /// The part of a key after its kind.
 pub fn value(key: &str) -> &str {
     &key[2..]
@@ -59,6 +62,7 @@ pub fn of_document(document: &Document) -> Vec<String> {
     let folder = Some(&about.folder).filter(|folder| !folder.is_empty());
     keys.extend(folder.map(|folder| source(&format!("{folder}/{}", document.id))));
     keys.extend(document.in_conflict().then(|| CONFLICT.to_owned()));
+    keys.extend((document.revision().is_some() && about.source.is_none()).then(|| NOTE.to_owned()));
     if document.definition_type() == Some(SectionType::Skill) {
         keys.push(skill(&about.title));
     }

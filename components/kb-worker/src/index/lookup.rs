@@ -71,10 +71,9 @@ impl<'a> SectionRef<'a> {
     pub fn read_all(sections: &[Self]) -> Result<Vec<(Document, Section)>> {
         let mut all = Vec::with_capacity(sections.len());
         for run in sections.chunk_by(|a, b| std::ptr::eq(a.document.segment, b.document.segment)) {
-            all.extend(run[0].document.segment.sections(run.iter().map(|section| section.number))?);
+            all.extend(run[0].document.segment.placed_sections(run.iter().map(|it| it.number))?);
         }
-        let documents: Vec<_> = sections.iter().map(|section| section.document).collect();
-        Ok(DocumentRef::read_all(&documents)?.into_iter().zip(all).collect())
+        Ok(all)
     }
 
     pub fn precedence(&self) -> impl Ord + use<> {
@@ -91,25 +90,31 @@ impl PartialEq for SectionRef<'_> {
 impl Index {
     /// In the order of storage.
     pub fn all_documents(&self) -> Result<Vec<DocumentRef<'_>>> {
-        let mut all = Vec::new();
-        for segment in &self.segments {
-            all.extend(segment.live_documents()?.map(|(number, row)| DocumentRef {
-                segment,
-                number,
-                row,
-            }));
-        }
+        self.documents_where("", |_| true)
+    }
+
+    /// The documents, skills and agents whose ids start with `prefix`, by precedence.
+    pub fn documents_by_id(&self, prefix: &str) -> Result<Vec<DocumentRef<'_>>> {
+        let mut all = self.documents_where(prefix, |_| true)?;
+        all.sort_by_key(DocumentRef::precedence);
         Ok(all)
     }
 
-    /// The documents, skills and agents whose ids start with `prefix`.
-    pub fn documents_by_id(&self, prefix: &str) -> Result<Vec<DocumentRef<'_>>> {
+    /// Those of them that are `wanted`, in no order.
+    pub fn documents_where(
+        &self,
+        prefix: &str,
+        wanted: impl Fn(&DocumentRow) -> bool,
+    ) -> Result<Vec<DocumentRef<'_>>> {
         let mut all = Vec::new();
         for segment in &self.segments {
-            let found = segment.documents_by_id(prefix)?;
-            all.extend(found.map(|(number, row)| DocumentRef { segment, number, row }));
+            let keep = |(number, row)| wanted(row).then_some(DocumentRef { segment, number, row });
+            match prefix {
+                // That spares sorting them by id.
+                "" => all.extend(segment.live_documents()?.filter_map(keep)),
+                _ => all.extend(segment.documents_by_id(prefix)?.filter_map(keep)),
+            }
         }
-        all.sort_by_key(DocumentRef::precedence);
         Ok(all)
     }
 

@@ -179,8 +179,6 @@ impl Index {
 
     /// The live documents of one class.
     pub fn all_of(&self, class: Class) -> Result<Vec<DocumentRef<'_>>> {
-        let mut documents = self.all_documents()?;
-        documents.retain(|document| document.row.class == class);
-        Ok(documents)
+        self.documents_where("", |row| row.class == class)
     }
 }

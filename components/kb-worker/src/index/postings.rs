@@ -104,16 +104,31 @@ impl Postings {
         (start as usize..self.windows[window + 1].0 as usize, highest)
     }
 
+    /// Visits postings four in a round, since each round also checks the call's deadline.
+    #[inline(always)]
+    pub fn each(&self, places: Range<usize>, mut visit: impl FnMut(u32, u16)) {
+        let (rounds, sections) = self.sections[places.clone()].as_chunks::<4>();
+        let (others, impacts) = self.impacts[places].as_chunks::<4>();
+        for (sections, impacts) in rounds.iter().zip(others) {
+            (0..4).for_each(|at| visit(sections[at], impacts[at]));
+        }
+        sections.iter().zip(impacts).for_each(|(&section, &impact)| visit(section, impact));
+    }
+
     /// The place of a section in the list.
     #[inline]
     pub fn find(&self, section: u32) -> Option<usize> {
-        if let Some(dense) = &self.dense {
-            let (place, found) = dense.find(section);
-            return found.then_some(place);
-        }
+        let dense = self.dense.as_ref();
+        let (place, found) = dense.map_or_else(|| self.search(section), |it| it.find(section));
+        found.then_some(place)
+    }
+
+    /// As [`Dense::find`], for any list.
+    #[inline]
+    pub fn search(&self, section: u32) -> (usize, bool) {
         let (places, _) = self.window(section as usize / WINDOW);
-        let start = places.start;
-        self.sections[places].binary_search(&section).ok().map(|place| start + place)
+        let found = self.sections[places.clone()].binary_search(&section);
+        (places.start + found.unwrap_or_else(|place| place), found.is_ok())
     }
 
     /// How many of its sections are live. `live_total` tells when to count again.

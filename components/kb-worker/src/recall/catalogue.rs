@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use super::budget::{self, Budget};
 use crate::api::recall::Catalogue;
 use crate::error::Result;
-use crate::index::segment::Class;
-use crate::index::{DocumentRef, Index};
+use crate::index::{DocumentRef, Index, keys};
 use crate::types::{Summary, Time};
 
 const ITEM_TOKENS: u32 = 95;
@@ -21,7 +20,7 @@ pub fn catalogue(
     whole: bool,
     max_tokens: Option<u32>,
 ) -> Result<Catalogue> {
-    let mut all = if notes { all_notes(index)? } else { index.all_documents()? };
+    let mut all = if notes { index.documents_with(keys::NOTE)? } else { index.all_documents()? };
     all.retain(|document| since.is_none_or(|since| document.row.time >= since));
     all.sort_unstable_by_key(|document| (Reverse(document.row.time), document.row.order));
     let mut catalogue = Catalogue { items: Vec::new(), total: all.len() as u32 };
@@ -37,15 +36,6 @@ pub fn catalogue(
         }
     }
     Ok(catalogue)
-}
-
-fn all_notes(index: &Index) -> Result<Vec<DocumentRef<'_>>> {
-    let mut notes = Vec::new();
-    for learned in index.all_of(Class::LEARNED)?.chunks(READ_AT_ONCE) {
-        let read = DocumentRef::read_all(learned)?.into_iter().zip(learned);
-        notes.extend(read.filter(|(it, _)| it.about.source.is_none()).map(|(_, found)| *found));
-    }
-    Ok(notes)
 }
 
 /// The source stays whole, because it is an id.

@@ -26,7 +26,7 @@ impl<'a> Matcher<'a> {
             Node::Term(term) => self.term(*term),
             Node::Phrase(terms) => self.phrase(terms)?,
             Node::Any(nodes) => Set::any(&each(nodes)?, size),
-            Node::All(nodes) => Set::all(each(nodes)?),
+            Node::All(nodes) => Set::all(each(nodes)?, size),
             Node::Without((kept, dropped)) => {
                 self.matches(*kept)?.without(&self.matches(*dropped)?, size)
             }
@@ -38,7 +38,8 @@ impl<'a> Matcher<'a> {
     }
 
     fn phrase(&self, terms: &[u32]) -> Result<Set<'a>> {
-        let candidates = Set::all(terms.iter().map(|&term| self.term(term)).collect());
+        let candidates =
+            Set::all(terms.iter().map(|&term| self.term(term)).collect(), self.segment.size());
         if candidates.count() == 0 {
             return Ok(Set::EMPTY);
         }

@@ -3,6 +3,7 @@
 
 mod answer;
 mod blend;
+mod clause;
 mod explain;
 mod feedback;
 mod filter;

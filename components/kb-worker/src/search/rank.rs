@@ -1,9 +1,10 @@
 //! Ranks a parsed query over all segments.
 
+use super::clause::Clause;
 use super::lists::Lists;
 use super::matching::Matcher;
 use super::set::Set;
-use super::top::{Candidate, Clause, Top};
+use super::top::{Candidate, Top};
 use super::{filter, handle};
 use crate::analysis::Query;
 use crate::api::search::{Ranking, Request, Scored};

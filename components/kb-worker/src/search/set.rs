@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use crate::index::bits::Bits;
 use crate::index::postings::Postings;
 
+/// Of finding a section in a list, beside setting one bit.
+pub const SEARCH_COST: u32 = 8;
+
 #[derive(Clone)]
 pub enum Set<'a> {
     /// Exactly the sections of a term.
@@ -68,11 +71,15 @@ impl Set<'_> {
         Self::Bits(union)
     }
 
-    pub fn all(mut sets: Vec<Self>) -> Self {
+    pub fn all(mut sets: Vec<Self>, size: u32) -> Self {
         // From the shortest list, so that every step has the least to test.
         sets.sort_by_key(|set| if set.bits().is_some() { u32::MAX } else { set.count() });
         let common = sets.into_iter().reduce(|common, set| match set.bits() {
             Some(bits) => common.narrow(bits, true),
+            // Many searches in a list cost more than making a bitmap of it.
+            None if common.count() * SEARCH_COST > set.count() + size / 512 => {
+                common.narrow(&Bits::of(size, set.members().iter().copied()), true)
+            }
             None => common.filter(|section| set.contains(section)),
         });
         common.unwrap_or(Self::EMPTY)

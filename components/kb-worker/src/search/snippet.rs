@@ -23,7 +23,7 @@ pub fn snippet(text: &str, occurrences: &[Occurrence], weights: &[f32]) -> Snipp
     let window =
         window(text, first_match.unwrap_or(0), shown.last().map_or(0, |it| it.end as usize));
 
-    let mut line = Line::default();
+    let mut line = Line { text: String::with_capacity(2 * LENGTH), characters: 0 };
     if !text[..window.start].trim().is_empty() {
         line.push("…");
     }
@@ -93,7 +93,6 @@ fn window(text: &str, first: usize, last: usize) -> Range<usize> {
 }
 
 /// Text with each run of white space made one space.
-#[derive(Default)]
 struct Line {
     text: String,
     characters: u32,
@@ -101,12 +100,14 @@ struct Line {
 
 impl Line {
     fn push(&mut self, text: &str) {
+        let mut takes_space = !(self.text.is_empty() || self.text.ends_with(' '));
         for c in text.chars() {
-            let c = if c.is_whitespace() { ' ' } else { c };
-            if c != ' ' || !(self.text.is_empty() || self.text.ends_with(' ')) {
-                self.text.push(c);
+            let is_space = c.is_whitespace();
+            if takes_space | !is_space {
+                self.text.push(if is_space { ' ' } else { c });
                 self.characters += 1;
             }
+            takes_space = !is_space;
         }
     }
 }

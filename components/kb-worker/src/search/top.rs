@@ -3,38 +3,19 @@
 //! Scores are integers, so they add up the same in any order. That makes pruning exact, and the
 //! ranking independent of how sections are spread over segments.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::clause::{Clause, Scratch};
 use super::set::Set;
 use crate::error::Result;
 use crate::index::bits::Bits;
 use crate::index::postings::{Dense, Postings, WINDOW};
 use crate::index::segment::Segment;
 
-/// A term that scores.
-#[derive(Clone, Copy)]
-pub struct Clause<'a> {
-    pub postings: &'a Postings,
-    pub weight: u32,
-    pub floor: u32,
-}
-
-impl Clause<'_> {
-    #[inline]
-    fn score(&self, impact: u16) -> u32 {
-        self.floor + ((u64::from(self.weight) * u64::from(impact)) >> 16) as u32
-    }
-
-    #[inline]
-    pub fn score_of(&self, section: u32) -> u32 {
-        self.postings.find(section).map_or(0, |place| self.score(self.postings.impacts[place]))
-    }
-
-    fn highest(&self) -> u32 {
-        self.postings.best.first().map_or(0, |&(impact, _)| self.score(impact))
-    }
-}
+/// The threshold rises between two such lots.
+const LISTED_AT_ONCE: usize = 128;
 
 /// The better candidate is the lesser.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,18 +29,29 @@ pub struct Candidate {
 /// The best candidates so far, over all segments.
 pub struct Top {
     wanted: usize,
-    heap: BinaryHeap<Candidate>,
+    best: Vec<Candidate>,
+    /// The highest scores so far. Ties are broken once a segment is done, since that reads tables.
+    scores: BinaryHeap<Reverse<u32>>,
     /// A section that scores less cannot be among the best.
     threshold: u32,
+    /// The sections of the present segment that reached the threshold, with their scores.
+    offered: Vec<(u32, u32)>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> =
+        const { RefCell::new(Scratch::EMPTY) };
 }
 
 impl Top {
     pub fn new(wanted: usize) -> Self {
-        Self { wanted, heap: BinaryHeap::with_capacity(wanted.min(1024)), threshold: 0 }
+        let room = wanted.min(1024);
+        let (scores, offered) = (BinaryHeap::with_capacity(room), Vec::with_capacity(8 * room));
+        Self { wanted, best: Vec::with_capacity(4 * room), scores, threshold: 0, offered }
     }
 
     pub fn into_sorted(self) -> Vec<Candidate> {
-        self.heap.into_sorted_vec()
+        self.best
     }
 
     /// Takes in the best of a segment's `matches`, of which there are `count`.
@@ -73,57 +65,63 @@ impl Top {
         if self.wanted == 0 || count == 0 {
             return Ok(());
         }
-        let (sections, documents) = (segment.section_rows()?, segment.document_rows()?);
-        let order = |section: u32| documents[sections[section as usize].document as usize].order;
-        let mut scorer = Scorer { top: self, segment: number, order };
         clauses.sort_unstable_by_key(|clause| Reverse(clause.highest()));
-        if count as usize > scorer.top.wanted {
-            scorer.seed_threshold(clauses, matches);
+        if count as usize > self.wanted {
+            self.seed_threshold(clauses, matches);
         }
         match (&*clauses, matches.bits()) {
-            ([only], _) if scorer.best_suffice(only) => scorer.score_best(only, matches),
-            (_, Some(bits)) if count > segment.size() / 256 => scorer.score_windows(clauses, bits),
-            _ => scorer.score_each(clauses, &matches.members()),
+            ([only], _) if self.best_suffice(only) => self.score_best(only, matches),
+            (_, bits) => SCRATCH.with_borrow_mut(|scratch| {
+                // Windows pass over every posting of the first term, whether it matches or not.
+                let first = clauses.first().map_or(0, |it| it.postings.sections.len());
+                match bits.filter(|_| count > (segment.size() / 256).max(first as u32 / 4)) {
+                    Some(bits) => self.score_windows(clauses, bits, scratch),
+                    None => self.score_each(clauses, &matches.members(), scratch),
+                }
+            }),
         }
+
+        let (sections, documents) = (segment.section_rows()?, segment.document_rows()?);
+        for (section, score) in self.offered.drain(..).filter(|it| it.1 >= self.threshold) {
+            let order = documents[sections[section as usize].document as usize].order;
+            self.best.push(Candidate { score: Reverse(score), order, section, segment: number });
+        }
+        if self.best.len() > self.wanted.saturating_mul(4) {
+            self.best.select_nth_unstable(self.wanted);
+            self.best.truncate(self.wanted);
+        }
+        self.best.sort_unstable();
+        self.best.truncate(self.wanted);
         Ok(())
     }
-}
 
-struct Scorer<'a, Order> {
-    top: &'a mut Top,
-    segment: u32,
-    order: Order,
-}
-
-impl<Order: Fn(u32) -> u64> Scorer<'_, Order> {
     #[inline]
     fn offer(&mut self, section: u32, score: u32) {
-        let Top { wanted, heap, threshold } = &mut *self.top;
-        if score < *threshold {
-            return;
+        if score >= self.threshold {
+            self.take(section, score);
         }
-        let (order, segment) = ((self.order)(section), self.segment);
-        let candidate = Candidate { score: Reverse(score), order, section, segment };
-        if heap.len() < *wanted {
-            heap.push(candidate);
-        } else if let Some(mut worst) = heap.peek_mut().filter(|worst| candidate < **worst) {
-            *worst = candidate;
+    }
+
+    fn take(&mut self, section: u32, score: u32) {
+        self.offered.push((section, score));
+        if self.scores.len() < self.wanted {
+            self.scores.push(Reverse(score));
+        } else if let Some(mut lowest) = self.scores.peek_mut().filter(|lowest| score > lowest.0) {
+            *lowest = Reverse(score);
         }
-        if let Some(worst) = heap.peek().filter(|_| heap.len() == *wanted) {
-            *threshold = worst.score.0.max(*threshold);
+        if let Some(lowest) = self.scores.peek().filter(|_| self.scores.len() == self.wanted) {
+            self.threshold = lowest.0.max(self.threshold);
         }
     }
 
     /// If one term alone gives enough matches a certain score, nothing lower is wanted.
     fn seed_threshold(&mut self, clauses: &[Clause], matches: &Set) {
         for clause in clauses {
-            if clause.highest() <= self.top.threshold {
+            if clause.highest() <= self.threshold {
                 break;
             }
-            let mut best =
-                clause.postings.best.iter().filter(|(_, section)| matches.contains(*section));
-            if let Some(&(impact, _)) = best.nth(self.top.wanted - 1) {
-                self.top.threshold = clause.score(impact).max(self.top.threshold);
+            if let Some((impact, _)) = clause.best_among(matches).nth(self.wanted - 1) {
+                self.threshold = clause.score(impact).max(self.threshold);
             }
         }
     }
@@ -132,42 +130,39 @@ impl<Order: Fn(u32) -> u64> Scorer<'_, Order> {
     fn best_suffice(&self, clause: &Clause) -> bool {
         let Postings { best, sections, .. } = clause.postings;
         best.len() == sections.len()
-            || best.last().is_some_and(|&(impact, _)| clause.score(impact) < self.top.threshold)
+            || best.last().is_some_and(|&(impact, _)| clause.score(impact) < self.threshold)
     }
 
     fn score_best(&mut self, clause: &Clause, matches: &Set) {
-        for &(impact, section) in &clause.postings.best {
-            if clause.score(impact) >= self.top.threshold && matches.contains(section) {
-                self.offer(section, clause.score(impact));
+        for (impact, section) in clause.best_among(matches) {
+            if clause.score(impact) < self.threshold {
+                break;
             }
+            self.take(section, clause.score(impact));
         }
     }
 
-    /// For few matches. It gives up on a section once the remaining terms cannot lift it enough.
-    fn score_each(&mut self, clauses: &[Clause], sections: &[u32]) {
-        let highest: Vec<u32> = clauses.iter().map(Clause::highest).collect();
-        let all: u32 = highest.iter().sum();
-        for &section in sections {
-            let mut reachable = all;
-            for (clause, highest) in clauses.iter().zip(&highest) {
-                reachable -= highest - clause.score_of(section);
-                if reachable < self.top.threshold {
-                    break;
-                }
+    /// For few matches. It adds a term at a time, and drops those that the rest cannot lift enough.
+    fn score_each(&mut self, clauses: &[Clause], sections: &[u32], scratch: &mut Scratch) {
+        for sections in sections.chunks(LISTED_AT_ONCE) {
+            let mut candidates = &mut scratch.candidates[..sections.len()];
+            candidates.iter_mut().zip(sections).for_each(|(it, &section)| *it = (section, 0));
+            let mut rest: u32 = clauses.iter().map(Clause::highest).sum();
+            for clause in clauses {
+                rest -= clause.highest();
+                candidates = clause.add_to(candidates, self.threshold.saturating_sub(rest));
             }
-            self.offer(section, reachable);
+            candidates.iter().for_each(|&(section, score)| self.offer(section, score));
         }
     }
 
     /// MAXSCORE, a window at a time. Terms that together cannot reach the threshold propose no
     /// candidates, and are only probed for the candidates of the others.
-    fn score_windows(&mut self, clauses: &[Clause], matches: &Bits) {
-        let mut sums = [0u32; WINDOW];
-        let mut candidates = [(0u32, 0u32); WINDOW];
+    fn score_windows(&mut self, clauses: &[Clause], matches: &Bits, scratch: &mut Scratch) {
         let mut essential = Vec::with_capacity(clauses.len());
         let mut optional: Vec<(&Clause, &Dense, u32)> = Vec::with_capacity(clauses.len());
         for window in 0..(matches.words().len() * 64).div_ceil(WINDOW) {
-            let threshold = self.top.threshold;
+            let threshold = self.threshold;
             let (mut reachable, mut rest) = (0, 0);
             essential.clear();
             optional.clear();
@@ -191,39 +186,22 @@ impl<Order: Fn(u32) -> u64> Scorer<'_, Order> {
                 continue;
             }
 
-            for (clause, places) in &essential {
-                let Postings { sections, impacts, .. } = clause.postings;
-                for (&section, &impact) in
-                    sections[places.clone()].iter().zip(&impacts[places.clone()])
-                {
-                    sums[section as usize % WINDOW] += clause.score(impact);
-                }
-            }
-            // Taking a sum also clears it, so each section is proposed once.
             let needed = threshold.saturating_sub(rest).max(1);
-            let mut count = 0;
-            for (clause, places) in &essential {
-                for &section in &clause.postings.sections[places.clone()] {
-                    let sum = std::mem::take(&mut sums[section as usize % WINDOW]);
-                    if sum >= needed {
-                        candidates[count] = (section, sum);
-                        count += usize::from(matches.contains(section));
-                    }
-                }
-            }
+            let count = match &essential[..] {
+                [(only, places)] => scratch.propose_alone(**only, places.clone(), needed),
+                several => scratch.propose(several, needed),
+            };
+            let mut candidates = &mut scratch.candidates[..count];
             for (clause, dense, highest) in optional.iter().rev() {
                 rest -= highest;
-                let mut kept = 0;
-                for i in 0..count {
-                    let (section, sum) = candidates[i % WINDOW];
-                    let (place, found) = dense.find(section);
-                    let sum = sum + clause.score(clause.postings.impacts[place]) * u32::from(found);
-                    candidates[kept % WINDOW] = (section, sum);
-                    kept += usize::from(sum + rest >= threshold);
-                }
-                count = kept;
+                let needed = threshold.saturating_sub(rest);
+                candidates = clause.add_found(candidates, needed, |section| dense.find(section));
             }
-            candidates[..count].iter().for_each(|&(section, score)| self.offer(section, score));
+            for &mut (section, score) in candidates {
+                if matches.contains(section) {
+                    self.offer(section, score);
+                }
+            }
         }
     }
 }

@@ -6,6 +6,8 @@ use super::as_heading;
 use crate::model::{Kind, shorten};
 
 const DESCRIPTION_CHARACTERS: usize = 1_500;
+/// Those that [`Fields::set`] takes. The others are not worth parsing.
+const KEYS: [&str; 6] = ["title", "name", "description", "tags", "tag", "kind"];
 
 #[derive(Default)]
 pub struct Fields {
@@ -57,6 +59,9 @@ fn read_yaml(text: &str) -> Option<(&str, Fields)> {
     for entry in entries {
         let (key, written) = entry.split_once(':')?;
         let key = key.trim_matches([' ', '"', '\'']);
+        if !KEYS.iter().any(|known| key.eq_ignore_ascii_case(known)) {
+            continue;
+        }
         match scalars(entry) {
             // Brackets in a title are meant as text, as in `[WIP]` or `{{date}}`.
             Some(all) if written.trim_start().starts_with(['[', '{']) => {

@@ -9,6 +9,7 @@ mod markdown;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use memchr::{memchr, memchr_iter};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -94,11 +95,11 @@ pub fn join<'a>(frontmatter: &str, sections: impl IntoIterator<Item = &'a Sectio
 
 /// Text as it is stored: with no byte order mark, and `\n` as its line end.
 pub fn normalise(text: &str) -> Result<Cow<'_, str>> {
-    if text.contains('\0') {
+    if memchr(0, text.as_bytes()).is_some() {
         return Err(Error::invalid("the text holds NUL bytes, as binary files do"));
     }
     let text = text.trim_start_matches('\u{FEFF}');
-    Ok(match text.contains('\r') {
+    Ok(match memchr(b'\r', text.as_bytes()).is_some() {
         true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
         false => text.into(),
     })
@@ -141,7 +142,7 @@ pub fn could_be_definition(body: &str) -> bool {
 }
 
 pub fn count_lines(text: &str) -> u32 {
-    text.bytes().map(|byte| u32::from(byte == b'\n')).sum()
+    memchr_iter(b'\n', text.as_bytes()).count() as u32
 }
 
 /// One line, short enough to be a title.

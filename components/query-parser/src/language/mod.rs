@@ -8,6 +8,7 @@ mod table;
 use frostem::Stemmer;
 
 use crate::fold::fold;
+use crate::letters::is_letter;
 use table::{ENGLISH, LANGUAGES, Rules};
 
 /// A shorter word is its own stem.
@@ -45,7 +46,7 @@ impl Language {
     /// Folded.
     pub fn stem(&self, word: &str) -> String {
         let folded = fold(word);
-        if folded.chars().count() < LEAST_LETTERS || !folded.chars().all(char::is_alphabetic) {
+        if folded.chars().count() < LEAST_LETTERS || !folded.chars().all(is_letter) {
             return folded;
         }
         let Self { rules, endings, .. } = self.of_word(&folded);
@@ -55,8 +56,9 @@ impl Language {
         };
         let has_accents = !rules.endings.is_ascii();
         let word = has_accents.then(|| endings.iter().find_map(respelt)).flatten();
-        let stem = fold(&stemmer.stem(word.as_deref().unwrap_or(&folded)));
-        if stem.is_empty() { folded } else { stem }
+        let stem = stemmer.stem(word.as_deref().unwrap_or(&folded));
+        let changed = (stem != folded).then(|| fold(&stem));
+        changed.filter(|stem| !stem.is_empty()).unwrap_or(folded)
     }
 
     /// The folded endings that a word which starts so may have.

@@ -3,6 +3,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -12,6 +13,8 @@ use crate::types::Error;
 
 const CHECKSUM_BYTES: usize = 4;
 const BUFFER_BYTES: usize = 1 << 20;
+/// Reading through this many costs less than a second read.
+const GAP_BYTES: u64 = 2_048;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Piece {
@@ -37,25 +40,39 @@ pub fn read(blob: &str, piece: Piece) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads pieces in one call, and neighbours in one range.
-pub fn read_each<T>(
-    blob: &str,
-    pieces: &[Piece],
-    decode: impl Fn(&[u8]) -> Result<T>,
-) -> Result<Vec<T>> {
-    let mut ranges: Vec<Range> = Vec::new();
-    for &Piece { offset, length } in pieces {
-        match ranges.last_mut() {
-            Some(last) if last.offset + u64::from(last.length) == offset => last.length += length,
-            _ => ranges.push(Range { offset, length }),
+/// Reads pieces in one call, and each that closely follows the one before in the same range.
+pub struct Pieces {
+    bytes: Vec<u8>,
+    places: Vec<std::ops::Range<usize>>,
+}
+
+impl Pieces {
+    pub fn read(blob: &str, pieces: impl Iterator<Item = Piece>) -> Result<Self> {
+        let (mut ranges, mut places, mut end) = (Vec::<Range>::new(), Vec::new(), 0);
+        for Piece { offset, length } in pieces {
+            let gap = |last: &Range| offset.checked_sub(last.offset + u64::from(last.length));
+            match ranges.last().and_then(gap).filter(|&gap| gap <= GAP_BYTES).zip(ranges.last_mut())
+            {
+                Some((gap, last)) => {
+                    last.length += gap as u32 + length;
+                    end += gap as usize;
+                }
+                None => ranges.push(Range { offset, length }),
+            }
+            places.push(end..end + length as usize);
+            end += length as usize;
         }
+        Ok(Self { bytes: cache::read(blob, &ranges)?, places })
     }
-    let bytes = cache::read(blob, &ranges)?;
-    let mut rest = bytes.as_slice();
-    let decoded = pieces.iter().map(|piece| {
-        decode(verified(rest.split_off(..piece.length as usize).unwrap_or_default())?)
-    });
-    decoded.collect()
+
+    pub fn count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self, place: usize) -> Result<T> {
+        let framed = self.bytes.get(self.places[place].clone()).unwrap_or_default();
+        Ok(postcard::from_bytes(verified(framed)?)?)
+    }
 }
 
 /// Reads pieces in ascending order with few calls.

@@ -4,6 +4,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::codec::{ListWriter, Posting};
 use super::layout::{Class, DocumentRow, Header, Lengths, SegmentWriter};
+use super::order;
 use crate::analysis::{self, Analysed};
 use crate::definitions;
 use crate::error::Result;
@@ -22,7 +23,9 @@ pub fn build(entries: &[Entry]) -> Result<Header> {
     let mut keys = Vec::new();
     let mut stored = Vec::new();
     for entry in entries {
-        let first = writer.add_document(row(entry), postcard::to_stdvec(&entry.document)?);
+        stored.clear();
+        stored = postcard::to_extend(&entry.document, stored)?;
+        let first = writer.add_document(row(entry), &stored)?;
         keys.extend(keys::of_document(&entry.document).into_iter().map(|key| (key, first)));
         for (number, section) in (first..).zip(&entry.sections) {
             stored.clear();
@@ -31,35 +34,25 @@ pub fn build(entries: &[Entry]) -> Result<Header> {
             keys.extend(keys::of_section(&entry.document, section).map(|key| (key, number)));
         }
     }
-
     // Keys start with NUL, so they sort before all terms.
-    keys.sort_unstable();
-    keys.dedup();
+    write_keys(&keys, &mut writer)?;
+    inverted.write(&analysed.terms, &mut writer)?;
+    writer.finish()
+}
+
+/// Each key comes with a section that has it, in the order of the sections.
+fn write_keys(keys: &[(String, u32)], writer: &mut SegmentWriter) -> Result<()> {
+    let order = order::sorted(keys.iter().map(|(key, _)| key.as_bytes()));
+    let sorted = Vec::from_iter(order.into_iter().map(|place| &keys[place as usize]));
     let mut list = ListWriter::default();
-    for same_key in keys.chunk_by(|a, b| a.0 == b.0) {
+    for same_key in sorted.chunk_by(|a, b| order::are_equal(a.0.as_bytes(), b.0.as_bytes())) {
         list.clear();
-        for &(_, section) in same_key {
-            list.push(Posting { section, in_heading: 0, in_body: 0 });
+        for repeats in same_key.chunk_by(|a, b| a.1 == b.1) {
+            list.push(Posting { section: repeats[0].1, in_heading: 0, in_body: 0 });
         }
         writer.add_term(same_key[0].0.as_bytes(), &list)?;
     }
-
-    let mut terms: Vec<_> = analysed.terms.iter().zip(inverted.starts.windows(2)).collect();
-    terms.sort_unstable_by_key(|&(text, _)| text);
-    for (text, bounds) in terms {
-        list.clear();
-        for hits in inverted.hits[bounds[0]..bounds[1]].chunk_by(|a, b| a.section == b.section) {
-            let in_heading = hits.iter().filter(|hit| hit.in_heading).count() as u32;
-            list.push(Posting {
-                section: hits[0].section,
-                in_heading,
-                in_body: hits.len() as u32 - in_heading,
-            });
-            list.positions.extend(hits.iter().flat_map(|hit| hit.position.to_le_bytes()));
-        }
-        writer.add_term(text.as_bytes(), &list)?;
-    }
-    writer.finish()
+    Ok(())
 }
 
 fn row(Entry { document, sections, stamp }: &Entry) -> DocumentRow {
@@ -168,5 +161,28 @@ impl Inverted {
             (start, previous) = (end as usize, section);
         }
         Self { hits, starts, lengths }
+    }
+
+    fn write(&self, terms: &[String], writer: &mut SegmentWriter) -> Result<()> {
+        let mut list = ListWriter::default();
+        for term in order::sorted(terms.iter().map(String::as_bytes)) {
+            let hits = &self.hits[self.starts[term as usize]..self.starts[term as usize + 1]];
+            let Some(&Hit { section, .. }) = hits.first() else { continue };
+            list.clear();
+            list.positions.resize(2 * hits.len(), 0);
+            let mut posting = Posting { section, in_heading: 0, in_body: 0 };
+            for (place, hit) in hits.iter().enumerate() {
+                if hit.section != posting.section {
+                    list.push(posting);
+                    posting = Posting { section: hit.section, in_heading: 0, in_body: 0 };
+                }
+                posting.in_heading += u32::from(hit.in_heading);
+                posting.in_body += u32::from(!hit.in_heading);
+                list.positions.as_chunks_mut().0[place] = hit.position.to_le_bytes();
+            }
+            list.push(posting);
+            writer.add_term(terms[term as usize].as_bytes(), &list)?;
+        }
+        Ok(())
     }
 }

@@ -30,7 +30,7 @@ impl ListWriter {
         self.previous = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, posting: Posting) {
         self.varint(posting.section - self.previous);
         self.varint(posting.in_body << 1 | u32::from(posting.in_heading > 0));
@@ -40,7 +40,7 @@ impl ListWriter {
         self.previous = posting.section;
     }
 
-    #[inline]
+    #[inline(always)]
     fn varint(&mut self, mut value: u32) {
         while value >= 0x80 {
             self.postings.push(value as u8 | 0x80);

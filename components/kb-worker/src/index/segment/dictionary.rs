@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::blob::{self, BlobWriter, Piece};
 use super::codec::ListWriter;
@@ -15,6 +15,7 @@ const INLINE_BYTES: usize = 40;
 
 #[derive(Serialize, Deserialize)]
 pub struct Term<'a> {
+    #[serde(serialize_with = "at_once")]
     pub text: &'a [u8],
     #[serde(borrow)]
     pub list: List<'a>,
@@ -22,8 +23,21 @@ pub struct Term<'a> {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum List<'a> {
-    Inline { postings: &'a [u8], positions: &'a [u8] },
-    Apart { postings: Piece, positions: Piece },
+    Inline {
+        #[serde(serialize_with = "at_once")]
+        postings: &'a [u8],
+        #[serde(serialize_with = "at_once")]
+        positions: &'a [u8],
+    },
+    Apart {
+        postings: Piece,
+        positions: Piece,
+    },
+}
+
+/// Serde would write a slice byte by byte.
+fn at_once<S: Serializer>(bytes: &&[u8], serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 /// Each block's first term and place.

@@ -1,7 +1,8 @@
 //! What a segment holds, and the writer that lays it out.
 //!
-//! In the blob come the sections' text, then the terms with their lists, then the documents, and
-//! last three tables of fixed-width rows. A document's sections have consecutive numbers.
+//! In the blob comes each document with its sections, so that one read often gives all of a hit.
+//! Then come the terms with their lists, and last three tables of fixed-width rows. A document's
+//! sections have consecutive numbers.
 
 use std::ops::{AddAssign, Range, SubAssign};
 
@@ -133,7 +134,7 @@ impl SubAssign for Totals {
 pub struct SegmentWriter {
     blob: BlobWriter,
     dictionary: DictionaryWriter,
-    documents: Vec<(DocumentRow, Vec<u8>)>,
+    documents: Vec<DocumentRow>,
     sections: Vec<SectionRow>,
     lengths: Vec<Lengths>,
 }
@@ -150,11 +151,12 @@ impl SegmentWriter {
     }
 
     /// Moves the row's sections to start at the next number, which it returns.
-    pub fn add_document(&mut self, row: DocumentRow, stored: Vec<u8>) -> u32 {
+    pub fn add_document(&mut self, row: DocumentRow, stored: &[u8]) -> Result<u32> {
         let first = self.sections.len() as u32;
         let sections = [first, first + row.section_range().len() as u32];
-        self.documents.push((DocumentRow { sections, ..row }, stored));
-        first
+        let Piece { offset, length } = self.blob.write(stored)?;
+        self.documents.push(DocumentRow { sections, offset, length: length.into(), ..row });
+        Ok(first)
     }
 
     pub fn add_section(&mut self, stored: &[u8], lengths: Lengths) -> Result<()> {
@@ -174,12 +176,7 @@ impl SegmentWriter {
 
     pub fn finish(mut self) -> Result<Header> {
         let dictionary = self.dictionary.finish(&mut self.blob)?;
-        let mut rows = Vec::with_capacity(self.documents.len());
-        for (row, stored) in &self.documents {
-            let Piece { offset, length } = self.blob.write(stored)?;
-            rows.push(DocumentRow { offset, length: length.into(), ..*row });
-        }
-        let document_rows = self.blob.write(bytemuck::cast_slice(&rows))?;
+        let document_rows = self.blob.write(bytemuck::cast_slice(&self.documents))?;
         let section_rows = self.blob.write(bytemuck::cast_slice(&self.sections))?;
         let lengths = self.blob.write(bytemuck::cast_slice(&self.lengths))?;
         let mut totals = Totals::default();

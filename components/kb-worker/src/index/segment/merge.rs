@@ -49,11 +49,11 @@ pub fn merge(segments: &[Segment]) -> Result<Header> {
 fn copy_documents(segment: &Segment, writer: &mut SegmentWriter) -> Result<Vec<u32>> {
     let (rows, lengths) = (segment.section_rows()?, segment.lengths()?);
     let mut renumbered = vec![DROPPED; rows.len()];
-    let (mut documents, mut sections) = (read_ahead(segment), read_ahead(segment));
+    let mut stored = read_ahead(segment);
     for (_, row) in segment.live_documents()? {
-        let first = writer.add_document(*row, documents.read(row.piece())?.to_vec());
+        let first = writer.add_document(*row, stored.read(row.piece())?)?;
         for (new, old) in (first..).zip(row.section_range().map(|old| old as usize)) {
-            writer.add_section(sections.read(rows[old].piece())?, lengths[old])?;
+            writer.add_section(stored.read(rows[old].piece())?, lengths[old])?;
             renumbered[old] = new;
         }
     }

@@ -7,6 +7,7 @@ pub mod codec;
 mod dictionary;
 mod layout;
 mod merge;
+mod order;
 
 pub use build::build;
 pub use layout::{Class, DocumentRow, Header, Lengths, Totals};
@@ -28,7 +29,7 @@ use super::bm25::Averages;
 use super::postings::{Positions, Postings};
 use crate::error::Result;
 use crate::model::{Document, Section};
-use blob::Piece;
+use blob::{Piece, Pieces};
 use dictionary::{Dictionary, List};
 use layout::SectionRow;
 
@@ -120,13 +121,9 @@ impl Segment {
         prefix: &str,
     ) -> Result<impl Iterator<Item = (u32, &DocumentRow)>> {
         let rows = self.document_rows()?;
-        let by_id = self.loaded.by_id.get_or_init(|| {
-            let mut numbers: Vec<_> = (0..rows.len() as u32).collect();
-            numbers.sort_unstable_by_key(|&number| &rows[number as usize].id);
-            numbers
-        });
         let id = move |number: u32| bytemuck::bytes_of(&rows[number as usize].id);
-        let first = by_id.partition_point(|&number| id(number) < prefix.as_bytes());
+        let by_id = self.loaded.by_id.get_or_init(|| order::sorted((0..rows.len() as u32).map(id)));
+        let first = by_id.partition_point(|&number| order::is_less(id(number), prefix.as_bytes()));
         let found =
             by_id[first..].iter().take_while(move |&&n| id(n).starts_with(prefix.as_bytes()));
         Ok(found.filter(|&&number| self.is_live(number)).map(|&n| (n, &rows[n as usize])))
@@ -151,16 +148,32 @@ impl Segment {
 
     pub fn documents(&self, numbers: impl Iterator<Item = u32>) -> Result<Vec<Document>> {
         let rows = self.document_rows()?;
-        self.stored(numbers.map(|number| rows[number as usize].piece()).collect())
+        self.stored(numbers.map(|number| rows[number as usize].piece()))
     }
 
     pub fn sections(&self, numbers: impl Iterator<Item = u32>) -> Result<Vec<Section>> {
         let rows = self.section_rows()?;
-        self.stored(numbers.map(|number| rows[number as usize].piece()).collect())
+        self.stored(numbers.map(|number| rows[number as usize].piece()))
     }
 
-    fn stored<T: DeserializeOwned>(&self, pieces: Vec<Piece>) -> Result<Vec<T>> {
-        blob::read_each(&self.header.blob, &pieces, |bytes| Ok(postcard::from_bytes(bytes)?))
+    /// Each section with its document.
+    pub fn placed_sections(
+        &self,
+        numbers: impl Iterator<Item = u32>,
+    ) -> Result<Vec<(Document, Section)>> {
+        let (sections, documents) = (self.section_rows()?, self.document_rows()?);
+        let rows = numbers.map(|number| sections[number as usize]);
+        let pieces = rows.flat_map(|row| [documents[row.document as usize].piece(), row.piece()]);
+        let read = Pieces::read(&self.header.blob, pieces)?;
+        (0..read.count())
+            .step_by(2)
+            .map(|at| Ok((read.decode(at)?, read.decode(at + 1)?)))
+            .collect()
+    }
+
+    fn stored<T: DeserializeOwned>(&self, pieces: impl Iterator<Item = Piece>) -> Result<Vec<T>> {
+        let read = Pieces::read(&self.header.blob, pieces)?;
+        (0..read.count()).map(|place| read.decode(place)).collect()
     }
 
     fn dictionary(&self) -> Result<&Dictionary> {
