@@ -5,7 +5,9 @@ mod fingerprint;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use data_encoding::HEXLOWER;
 use fingerprint::{BUILT, BUNDLE, COMPONENTS};
+use sha2::{Digest, Sha256};
 
 fn main() -> io::Result<()> {
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));
@@ -17,7 +19,9 @@ fn main() -> io::Result<()> {
         match bundled.or(fingerprint::current(&workspace, BUILT, component)?) {
             Some(wasm) => {
                 watch(&wasm);
-                fs::copy(wasm, variable("OUT_DIR").join(component).with_extension("wasm"))?;
+                let (bytes, out) = (fs::read(wasm)?, variable("OUT_DIR").join(component));
+                fs::write(out.with_extension("sha256"), HEXLOWER.encode(&Sha256::digest(&bytes)))?;
+                fs::write(out.with_extension("wasm"), bytes)?;
             }
             None => println!(
                 "cargo::error={component} changed since it was built; run `cargo xtask components`"

@@ -28,6 +28,7 @@ mod engine;
 mod environment;
 mod error;
 pub mod files;
+mod heap;
 mod lookout;
 pub mod models;
 pub mod operations;

@@ -86,7 +86,7 @@ impl Watch {
             let mut tree = Tree::new(location, setting.path, &setting.selection)?;
             tree.watch_surroundings(project.root(), &mut watcher);
             if files::is_free_of_links(tree.root()) {
-                tree.list(|folder| watcher.watch(folder));
+                tree.visit_folders(|folder| watcher.watch(folder));
             }
             trees.push(tree);
         }

@@ -15,7 +15,7 @@ use crate::access::Role;
 use crate::engine::Engine;
 use crate::environment::private_folder;
 use crate::error::Doing;
-use crate::{Code, Environment, Error, Project, Result, operations, version};
+use crate::{Code, Environment, Error, Project, Result, heap, operations, version};
 
 pub(crate) struct Owner {
     pub engine: Engine,
@@ -74,6 +74,7 @@ impl Handler for Owner {
 ///
 /// If `detached`, nothing in this process may own a descriptor above standard error yet.
 pub unsafe fn run_daemon(project: &Project, environment: &Environment, detached: bool) -> Error {
+    heap::keep_lean();
     let start = || {
         if detached {
             // SAFETY: the caller vouches for it.

@@ -3,13 +3,17 @@
 //! The threads are made for the job. A shared pool could run an application's next request on a
 //! thread that still holds a lock for this one.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
 const MOST: usize = 8;
 
 pub fn count() -> usize {
-    thread::available_parallelism().map_or(1, usize::from).min(MOST)
+    // Asking reads several files.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+    MOST.min(*CORES)
 }
 
 /// Hands the items to `job`, until it fails for one. Each thread works on a clone of `state`, and

@@ -20,7 +20,7 @@ const KEEP: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 pub fn component(engine: &Engine, wasm: &Wasm, cache: &Path) -> wasmtime::Result<Component> {
     let mut settings = Xxh3::new();
     engine.precompile_compatibility_hash().hash(&mut settings);
-    let path = cache.join(format!("{}-{:016x}", wasm.key(), settings.finish()));
+    let path = cache.join(format!("{}-{:016x}", wasm.sha256(), settings.finish()));
     if let Some(component) = load(engine, &path) {
         return Ok(component);
     }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use wasmtime::component::{ComponentNamedList, ComponentType, Lift, Lower};
 
 use crate::loader::Program;
+use crate::part::{Embedded, embedded};
 use crate::wit::types::Error;
 use crate::{Fault, Loader, Part, World, forward, sandbox};
 
@@ -13,16 +14,12 @@ pub struct BuiltInExtractor {
     pub name: &'static str,
     /// What it answers when it is asked, known here without compiling it.
     pub extensions: &'static [&'static str],
-    pub wasm: &'static [u8],
+    pub wasm: Embedded,
 }
 
 macro_rules! built_in {
     ($name:literal, $extensions:expr) => {
-        BuiltInExtractor {
-            name: $name,
-            extensions: &$extensions,
-            wasm: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".wasm")),
-        }
+        BuiltInExtractor { name: $name, extensions: &$extensions, wasm: embedded!($name) }
     };
 }
 

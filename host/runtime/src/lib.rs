@@ -23,7 +23,7 @@ pub use extractor::{BUILT_IN_EXTRACTORS, BuiltInExtractor, Extracted, Extractor}
 pub use fault::Fault;
 pub use grants::{Endpoint, FolderGrant, Grants};
 pub use loader::Loader;
-pub use part::{Limits, Part, Wasm};
+pub use part::{Embedded, Limits, Part, Wasm};
 pub use role::Role;
 pub use storage::{Folders, Storage};
 pub use worker::{Exports, Parts, Runtime, Worker, WorkerStore};

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
-use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{Grants, Role};
 
@@ -39,10 +38,28 @@ pub struct Wasm(Bytes);
 
 #[derive(Clone)]
 enum Bytes {
-    Embedded(&'static [u8]),
+    Embedded(Embedded),
     /// With its SHA-256.
     Read(Arc<(Vec<u8>, String)>),
 }
+
+/// A built-in component. The build hashes it, so a start that finds its machine code never reads it.
+#[derive(Clone, Copy)]
+pub struct Embedded {
+    pub(crate) bytes: &'static [u8],
+    pub(crate) sha256: &'static str,
+}
+
+macro_rules! embedded {
+    ($name:literal) => {
+        $crate::part::Embedded {
+            bytes: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".wasm")),
+            sha256: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".sha256")),
+        }
+    };
+}
+
+pub(crate) use embedded;
 
 impl Part {
     /// It is granted nothing, and has the default limits.
@@ -52,12 +69,12 @@ impl Part {
     }
 
     pub fn built_in(role: Role, limits: Limits) -> Self {
-        Self { limits, ..Self::new(role.to_string(), role.built_in()) }
+        Self { limits, ..Self::new(role.to_string(), role.embedded()) }
     }
 
     /// Everything that its answers can depend on, but for what it reads through its grants.
     pub fn identity(&self) -> impl Hash {
-        (self.wasm.key(), &self.settings, &self.grants)
+        (self.wasm.sha256(), &self.settings, &self.grants)
     }
 }
 
@@ -78,33 +95,27 @@ impl Wasm {
     /// In lower-case hexadecimal.
     pub fn sha256(&self) -> String {
         match &self.0 {
-            Bytes::Embedded(bytes) => sha256(bytes),
+            Bytes::Embedded(embedded) => embedded.sha256.to_owned(),
             Bytes::Read(read) => read.1.clone(),
         }
     }
+}
 
-    /// Names its machine code. A stranger could forge the fast hash, and so pass for another.
-    pub(crate) fn key(&self) -> String {
-        match &self.0 {
-            Bytes::Embedded(bytes) => format!("{:032x}", xxh3_128(bytes)),
-            Bytes::Read(_) => self.sha256(),
-        }
+impl From<Embedded> for Wasm {
+    fn from(embedded: Embedded) -> Self {
+        Self(Bytes::Embedded(embedded))
     }
 }
 
-fn sha256(bytes: &[u8]) -> String {
-    HEXLOWER.encode(&Sha256::digest(bytes))
-}
-
-impl From<&'static [u8]> for Wasm {
-    fn from(bytes: &'static [u8]) -> Self {
-        Self(Bytes::Embedded(bytes))
+impl From<&[u8]> for Wasm {
+    fn from(bytes: &[u8]) -> Self {
+        bytes.to_vec().into()
     }
 }
 
 impl From<Vec<u8>> for Wasm {
     fn from(bytes: Vec<u8>) -> Self {
-        let sha256 = sha256(&bytes);
+        let sha256 = HEXLOWER.encode(&Sha256::digest(&bytes));
         Self(Bytes::Read(Arc::new((bytes, sha256))))
     }
 }
@@ -114,7 +125,7 @@ impl Deref for Wasm {
 
     fn deref(&self) -> &[u8] {
         match &self.0 {
-            Bytes::Embedded(bytes) => bytes,
+            Bytes::Embedded(embedded) => embedded.bytes,
             Bytes::Read(read) => &read.0,
         }
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::World;
+use crate::part::{Embedded, embedded};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Role {
@@ -38,10 +39,14 @@ impl Role {
 
     /// The component that is embedded in kbdb.
     pub fn built_in(self) -> &'static [u8] {
+        self.embedded().bytes
+    }
+
+    pub(crate) fn embedded(self) -> Embedded {
         match self {
-            Self::Storage => include_bytes!(concat!(env!("OUT_DIR"), "/fs-database.wasm")),
-            Self::Analyser => include_bytes!(concat!(env!("OUT_DIR"), "/query-parser.wasm")),
-            Self::Worker => include_bytes!(concat!(env!("OUT_DIR"), "/kb-worker.wasm")),
+            Self::Storage => embedded!("fs-database"),
+            Self::Analyser => embedded!("query-parser"),
+            Self::Worker => embedded!("kb-worker"),
         }
     }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::Engine;
-use crate::project;
 use crate::skills::clients;
+use crate::{heap, project};
 
 /// Lets a burst of writes be indexed and merged together.
 const GATHER: Duration = Duration::from_millis(25);
@@ -70,6 +70,7 @@ impl Engine {
                 let contexts = self.open_contexts(self.context(session, &kbdb_ipc::Nobody));
                 contexts.iter().for_each(|context| context.workers.rest());
             }
+            heap::release();
             if !std::mem::replace(&mut has_pruned, true) {
                 project::prune_caches(&self.environment);
             }

@@ -8,7 +8,7 @@ use kbdb_runtime::wit::types::Layer;
 use parking_lot::Mutex;
 
 use super::{Context, ingest, stamp};
-use crate::files::{self, Change, Watcher};
+use crate::files::{self, Change, Stat, Watcher};
 use crate::operations::{Followed, Problem};
 use crate::project::Identity;
 use crate::skills::folder::{self, Listing};
@@ -122,12 +122,13 @@ impl Listed {
         let files = &self.listing.files;
         stamp::of(
             [&self.source].into_iter().chain(files.iter().map(|it| &it.0)),
-            files.iter().map(|it| &it.1),
+            files.iter().map(|it| Stat::from(&it.1)),
         )
     }
 
     fn read(&self) -> Result<FollowedFolder, Problem> {
-        let (source, stats) = (self.source.clone(), self.listing.files.iter().map(|(_, it)| it));
+        let (source, stats) =
+            (self.source.clone(), self.listing.files.iter().map(|(_, it)| Stat::from(it)));
         let stamp = stamp::to_keep(self.stamp(), stats.clone());
         let files =
             self.listing.read().map_err(|reason| Problem { path: source.clone(), reason })?;
@@ -136,7 +137,7 @@ impl Listed {
         Ok(FollowedFolder {
             folder,
             source,
-            time: stats.map(files::modified).max().unwrap_or(0),
+            time: stats.map(|it| it.modified.milliseconds()).max().unwrap_or(0),
             stamp,
         })
     }

@@ -5,15 +5,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use kbdb_runtime::wit::jobs::{Identity, Input};
 
 use super::extracts::Extracts;
 use super::ingest::{self, Verb};
 use super::{Context, stamp};
-use crate::files::{
-    self, Change, Extractor, Listing, SourceFile, Text, Tree, Watcher, is_free_of_links,
-};
+use crate::files::{Change, Extractor, Listing, SourceFile, Text, Tree, Watcher, is_free_of_links};
 use crate::operations::{Followed, Problem};
 use crate::{FollowedPath, Result, Scope, project};
 
@@ -33,8 +32,17 @@ struct Folder {
     identity: Option<project::Identity>,
 }
 
-/// Each file with the tags of a folder that holds it.
-type Files = Vec<(SourceFile, Vec<String>)>;
+/// Each file with the tags of the folders that hold it.
+type Files = Vec<(SourceFile, Arc<[String]>)>;
+
+/// A file that has to be read.
+struct Unread<'a> {
+    file: &'a SourceFile,
+    tags: &'a [String],
+    extractor: Option<&'a Extractor>,
+    /// Changes whenever the file, its source, its tags or its extractor do.
+    stamp: u64,
+}
 
 impl Following {
     pub fn new(scope: Scope) -> Self {
@@ -106,20 +114,17 @@ impl Following {
         if self.folders.len() > 1 {
             join_repeats(&mut files);
         }
-        let (mut stamps, mut extracted) = (Vec::with_capacity(files.len()), Vec::new());
-        for (file, tags) in &files {
-            let extractor = context.extractors()?.of(&file.path);
-            stamps.push(stamp_of(file, tags, extractor));
-            extracted.extend(extractor.map(|_| &file.source));
-        }
-        Extracts::of(context, self.scope).retain(extracted.into_iter());
+        let all = unread(context, &files)?;
+        let extracted = all.iter().filter(|it| it.extractor.is_some()).map(|it| &it.file.source);
+        Extracts::of(context, self.scope).retain(extracted);
+        let stamps = Vec::from_iter(all.iter().map(|it| it.stamp));
         let unknown = context.workers.change(|api, store| {
             api.indexing.call_retain_followed(store, self.scope.layer(), &stamps)
         })?;
         let mut unknown: Vec<_> =
-            unknown.into_iter().filter_map(|it| files.get(it as usize)).collect();
+            unknown.into_iter().filter_map(|it| all.get(it as usize)).collect();
         // Neighbours share their words, which makes for smaller segments.
-        unknown.sort_unstable_by_key(|(file, _)| &file.source);
+        unknown.sort_unstable_by_key(|it| &it.file.source);
         self.read(context, &unknown)?;
         self.changed = Some(BTreeSet::new());
         Ok(files.into_iter().map(|(file, _)| file.source).collect())
@@ -147,7 +152,7 @@ impl Following {
             }
         }
         join_repeats(&mut files);
-        self.read(context, &Vec::from_iter(&files))?;
+        self.read(context, &Vec::from_iter(&unread(context, &files)?))?;
         let is_listed =
             |it: &String| files.binary_search_by(|(file, _)| file.source.cmp(it)).is_ok();
         let extracts = Extracts::of(context, self.scope);
@@ -159,18 +164,17 @@ impl Following {
         })
     }
 
-    fn read(&mut self, context: &Context, files: &[&(SourceFile, Vec<String>)]) -> Result<()> {
-        let bytes = |(file, _): &&(SourceFile, _)| file.metadata.len();
+    fn read(&mut self, context: &Context, files: &[&Unread]) -> Result<()> {
+        let bytes = |it: &&Unread| it.file.stat.size;
         let extracts = Extracts::of(context, self.scope);
         let taken = ingest::take_in(
             context,
             Verb::Follow(self.scope.layer()),
             files,
             bytes,
-            |(file, tags)| {
+            |&&Unread { file, tags, extractor, stamp }| {
                 let refusal = |error| (file.source.clone(), error);
-                let extractor = context.extractors().map_err(refusal)?.of(&file.path);
-                let stamp = stamp::to_keep(stamp_of(file, tags, extractor), [&file.metadata]);
+                let stamp = stamp::to_keep(stamp, [file.stat]);
                 let text = extractor.map_or_else(|| file.text(), |it| extracts.read(file, it));
                 let Text { text, format, page_starts, .. } = text.map_err(refusal)?;
                 Ok(Input {
@@ -180,10 +184,10 @@ impl Following {
                     page_starts,
                     original: None,
                     title: None,
-                    tags: Some(tags.clone()),
+                    tags: Some(tags.to_vec()),
                     kind: None,
                     folder: None,
-                    time: files::modified(&file.metadata),
+                    time: file.stat.modified.milliseconds(),
                     stamp,
                 })
             },
@@ -217,7 +221,8 @@ impl Folder {
 
     fn gather(&self, listing: Listing, files: &mut Files, skipped: &mut BTreeMap<String, String>) {
         skipped.extend(listing.skipped.into_iter().map(|it| (it.path, it.reason)));
-        files.extend(listing.files.into_iter().map(|file| (file, self.setting.tags.clone())));
+        let tags = Arc::<[_]>::from(&*self.setting.tags);
+        files.extend(listing.files.into_iter().map(|file| (file, tags.clone())));
     }
 }
 
@@ -227,14 +232,18 @@ fn join_repeats(files: &mut Files) {
     files.dedup_by(|(file, tags), (kept, kept_tags)| {
         let is_repeat = file.source == kept.source;
         if is_repeat {
-            kept_tags.append(tags);
+            *kept_tags = [&**kept_tags, &**tags].concat().into();
         }
         is_repeat
     });
 }
 
-/// Changes whenever the file, its source, its tags or its extractor do.
-fn stamp_of(file: &SourceFile, tags: &[String], extractor: Option<&Extractor>) -> u64 {
-    stamp::of([&file.source].into_iter().chain(tags), [&file.metadata])
-        ^ extractor.map_or(0, Extractor::signature)
+fn unread<'a>(context: &'a Context, files: &'a Files) -> Result<Vec<Unread<'a>>> {
+    let each = files.iter().map(|(file, tags)| {
+        let extractor = context.extractors()?.of(&file.path);
+        let stamp = stamp::of([&file.source].into_iter().chain(&**tags), [file.stat])
+            ^ extractor.map_or(0, Extractor::signature);
+        Ok(Unread { file, tags, extractor, stamp })
+    });
+    each.collect()
 }

@@ -27,7 +27,10 @@ impl GitIndex {
 
     /// Since this was last asked.
     pub fn has_changed(&mut self) -> bool {
-        let now = stamp::of([], &self.path.as_ref().and_then(|path| path.metadata().ok()));
+        let now = stamp::of(
+            [],
+            self.path.as_ref().and_then(|path| Some((&path.metadata().ok()?).into())),
+        );
         std::mem::replace(&mut self.seen, now) != now
     }
 }

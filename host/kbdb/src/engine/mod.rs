@@ -144,8 +144,8 @@ impl Engine {
                     attempts += 1;
                 }
                 Err(error)
-                    if session.workers.have_lost_race()
-                        && error.code == Code::Conflict
+                    if error.code == Code::Conflict
+                        && session.workers.have_lost_race()
                         && attempts < RACES =>
                 {
                     attempts += 1;

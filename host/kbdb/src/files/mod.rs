@@ -6,6 +6,7 @@ pub(crate) mod extractors;
 mod folders;
 pub(crate) mod jsonl;
 mod privacy;
+mod stat;
 mod state;
 mod text;
 mod tree;
@@ -17,6 +18,7 @@ pub(crate) use extractors::{Extractor, Extractors};
 pub use folders::remove_empty_folders;
 pub(crate) use folders::{is_free_of_links, lock_folder};
 pub use privacy::require_public;
+pub(crate) use stat::Stat;
 pub(crate) use state::{read_state, write_state};
 pub(crate) use text::{DOCUMENT_BYTES, Text, read_bytes, read_regular, require_within};
 pub use text::{FILE_BYTES, read_file, read_stream, read_text};
@@ -24,8 +26,6 @@ pub use tree::Selection;
 pub(crate) use tree::{ENDLESS_RULES, Listing, SourceFile, Tree, git_matcher, has_endless_rules};
 pub(crate) use watcher::{Change, Watcher};
 
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 
 /// The source of `path`, if it lies at or below `folder`, whose own source is `name`.
@@ -62,9 +62,4 @@ pub(crate) fn canonical(path: &Path) -> crate::Result<PathBuf> {
 /// In lower case and without its dot. Empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// In milliseconds since the epoch.
-pub(crate) fn modified(file: &Metadata) -> i64 {
-    file.mtime().saturating_mul(1000) + file.mtime_nsec() / 1_000_000
 }

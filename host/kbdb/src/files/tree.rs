@@ -14,7 +14,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    DOCUMENT_BYTES, Extractors, FILE_BYTES, Text, extension, extractors, read_bytes, source_below,
+    DOCUMENT_BYTES, Extractors, FILE_BYTES, Stat, Text, extension, extractors, read_bytes,
+    source_below,
 };
 use crate::operations::Problem;
 use crate::{Error, Result};
@@ -51,7 +52,7 @@ pub(crate) struct Tree {
 pub(crate) struct SourceFile {
     pub path: PathBuf,
     pub source: String,
-    pub metadata: Metadata,
+    pub stat: Stat,
 }
 
 #[derive(Clone, Default)]
@@ -101,19 +102,18 @@ impl Tree {
     /// Whether the rules keep a path below the root out, whatever kind of file it is.
     pub fn omits(&mut self, path: &Path, is_folder: bool) -> bool {
         let Ok(relative) = path.strip_prefix(&self.root) else { return true };
-        let is_left_out = relative.iter().any(is_hidden)
-            || self.exclude.matched_path_or_any_parents(relative, is_folder).is_ignore()
-            || path.ancestors().skip(1).any(has_endless_rules);
-        is_left_out || {
-            let ignored = self.ignored.get_or_insert_with(|| git_matcher(&self.root));
-            ignored.matched(relative, is_folder).is_ignore()
+        if path.ancestors().skip(1).any(has_endless_rules) {
+            return true;
         }
+        let ignored = self.ignored.get_or_insert_with(|| git_matcher(&self.root));
+        let mut way = relative.ancestors().filter(|it| !it.as_os_str().is_empty());
+        way.any(|it| is_left_out(&self.exclude, ignored, it, is_folder || it != relative))
     }
 
     /// Whether a file is of a kind that is taken in.
     pub fn wants(&self, path: &Path) -> bool {
-        path == self.root
-            || document_format(path).is_some()
+        document_format(path).is_some()
+            || path == self.root
             || self.extracted.contains(&extension(path))
             || self.include.matched_path_or_any_parents(path, false).is_ignore()
     }
@@ -134,7 +134,7 @@ impl Tree {
             (None, _) => "its name is not valid UTF-8".to_owned(),
             (_, Ok(metadata)) if metadata.is_symlink() => "it is a link".to_owned(),
             (Some(source), Ok(metadata)) => {
-                return listing.files.push(SourceFile { path, source, metadata });
+                return listing.files.push(SourceFile { path, source, stat: (&metadata).into() });
             }
             (_, Err(error)) if error.kind() == io::ErrorKind::NotFound => return,
             (_, Err(error)) => error.to_string(),
@@ -158,6 +158,18 @@ impl SourceFile {
     pub fn bytes(&self) -> Result<Vec<u8>> {
         read_bytes(&self.path, FILE_BYTES)
     }
+}
+
+/// Whether the rules keep out an entry, if they let its folder in.
+fn is_left_out(
+    exclude: &Gitignore,
+    ignored: &mut IncrementalIgnore,
+    relative: &Path,
+    is_folder: bool,
+) -> bool {
+    relative.file_name().is_some_and(is_hidden)
+        || exclude.matched(relative, is_folder).is_ignore()
+        || ignored.matched(relative, is_folder).is_ignore()
 }
 
 pub(super) fn document_format(path: &Path) -> Option<TextFormat> {

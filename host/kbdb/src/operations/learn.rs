@@ -181,7 +181,7 @@ impl Lesson {
         let Given { title, tags, kind, folder } = given;
         let (items, time) = (Vec::from_iter(self.items), now());
         let bytes = |(_, item): &(_, Item)| match item {
-            Item::File(file) => file.metadata.len(),
+            Item::File(file) => file.stat.size,
             Item::Row(row) => row.text.len() as u64,
         };
         let input = |((collection, key), item): &((Option<String>, String), Item)| {

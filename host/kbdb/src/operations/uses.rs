@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Index, Operation, Recollection, SectionType, Subject, Summary};
+use super::{Context, Effect, Operation, Recollection, SectionType, Subject, Summary};
 use crate::Result;
 use crate::usage::{Tallies, Tally};
 
@@ -82,24 +82,25 @@ impl Operation for Uses {
     fn run(&self, context: &Context) -> Result<Usage> {
         let mut tallies = Tallies::read(context)?;
         // The catalogue starts with the newest, which therefore gets the uses of its name.
-        let used = |item: Summary| {
+        let mut tally = |item: &Summary| {
             let is_named = matches!(item.section_type, SectionType::Skill | SectionType::Agent);
             let ids = [Some(&item.id), is_named.then_some(&item.title)].into_iter().flatten();
             let each = ids.map(|id| tallies.take(&Use::of(item.section_type, id)));
-            let Tally { uses, last } = each.fold(Tally::default(), Tally::plus);
-            Used { item, uses, last_used: last }
+            each.fold(Tally::default(), Tally::plus)
         };
-        let mut items: Vec<_> =
-            Index::default().run(context)?.items.into_iter().map(used).collect();
+        let all = context.workers.listing(false)?;
+        let mut items: Vec<_> = all.iter().map(|item| (item, tally(item))).collect();
         if self.unused {
-            items.retain(|it| it.uses == 0 && !it.item.followed && !it.item.conflict);
+            items.retain(|(item, it)| it.uses == 0 && !item.followed && !item.conflict);
             items.reverse();
         } else {
-            items.retain(|it| it.uses > 0);
-            items.sort_by_key(|it| Reverse((it.uses, it.last_used)));
+            items.retain(|(_, it)| it.uses > 0);
+            items.sort_by_key(|(_, it)| Reverse((it.uses, it.last)));
         }
         let total = items.len() as u32;
-        items.truncate(self.limit.unwrap_or(total) as usize);
-        Ok(Usage { total, items })
+        let items = items.into_iter().take(self.limit.unwrap_or(total) as usize);
+        let items =
+            items.map(|(item, it)| Used { item: item.clone(), uses: it.uses, last_used: it.last });
+        Ok(Usage { total, items: items.collect() })
     }
 }

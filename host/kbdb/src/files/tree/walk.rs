@@ -9,7 +9,7 @@ use std::{fs, io, mem};
 
 use ignore::IncrementalIgnore;
 
-use super::{ENDLESS_RULES, Listing, Tree, git_matcher, has_endless_rules, is_hidden};
+use super::{ENDLESS_RULES, Listing, Tree, git_matcher, has_endless_rules, is_left_out};
 use crate::files::join_source;
 use crate::threads;
 
@@ -23,7 +23,16 @@ struct Walker {
 
 impl Tree {
     /// Calls `on_folder` for each folder before it is read.
-    pub fn list(&mut self, mut on_folder: impl FnMut(&Path)) -> Listing {
+    pub fn list(&mut self, on_folder: impl FnMut(&Path)) -> Listing {
+        self.walk(true, on_folder)
+    }
+
+    /// The same, without a look at any file.
+    pub fn visit_folders(&mut self, on_folder: impl FnMut(&Path)) {
+        self.walk(false, on_folder);
+    }
+
+    fn walk(&mut self, with_files: bool, mut on_folder: impl FnMut(&Path)) -> Listing {
         let mut listing = Listing::default();
         self.ignored = None;
         if self.root.ancestors().any(has_endless_rules) {
@@ -41,12 +50,16 @@ impl Tree {
             level.iter().for_each(|folder| on_folder(folder));
             let Ok(walkers) =
                 threads::share(&mem::take(&mut level), walker.clone(), |it, folder| {
-                    if let Err(error) = self.read(folder, it) {
+                    if let Err(error) = self.read(folder, with_files, it) {
                         it.listing.skipped.push(self.problem(folder, error.to_string()));
                     }
                     Ok::<_, Infallible>(())
                 });
-            for Walker { listing: found, folders, .. } in walkers {
+            for Walker { listing: mut found, folders, .. } in walkers {
+                // The shorter list is the one to copy.
+                if found.files.len() > listing.files.len() {
+                    mem::swap(&mut found.files, &mut listing.files);
+                }
                 listing.files.extend(found.files);
                 listing.skipped.extend(found.skipped);
                 level.extend(folders);
@@ -56,20 +69,26 @@ impl Tree {
         listing
     }
 
-    fn read(&self, folder: &Path, walker: &mut Walker) -> io::Result<()> {
+    fn read(&self, folder: &Path, with_files: bool, walker: &mut Walker) -> io::Result<()> {
         if has_endless_rules(folder) {
             return Err(io::Error::other(ENDLESS_RULES));
         }
-        let (below, source) =
-            (folder.strip_prefix(&self.root).unwrap_or(folder), self.source_of(folder));
+        let mut relative = folder.strip_prefix(&self.root).unwrap_or(folder).to_owned();
+        let (source, below) = (self.source_of(folder), relative.clone());
         for entry in fs::read_dir(folder).map_err(|error| error.kind())? {
             let entry = entry?;
-            let (name, path) = (entry.file_name(), entry.path());
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            if is_hidden(&name)
-                || !(is_folder || self.wants(&path))
-                || self.exclude.matched(&path, is_folder).is_ignore()
-                || walker.ignored.matched(below.join(&name), is_folder).is_ignore()
+            if !(is_folder || with_files) {
+                continue;
+            }
+            let (name, mut path) = (entry.file_name(), PathBuf::new());
+            // Joining would grow the path, and so copy it.
+            path.reserve_exact(folder.as_os_str().len() + 1 + name.len());
+            path.extend([folder, name.as_ref()]);
+            relative.clone_from(&below);
+            relative.push(&name);
+            if !(is_folder || self.wants(&path))
+                || is_left_out(&self.exclude, &mut walker.ignored, &relative, is_folder)
             {
                 continue;
             }
