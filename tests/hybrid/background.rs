@@ -9,6 +9,7 @@ use serde_json::json;
 use super::tiny::WIDTH;
 use crate::daemon::{kill, owner, stop};
 use crate::support::{Outcome, Sandbox, assert_holds, eventually, files_below};
+use crate::web::served::{OWNER, Served};
 
 const RECORD_BYTES: usize = WIDTH + 14;
 
@@ -91,6 +92,8 @@ fn what_is_not_embedded_yet_is_found_by_its_words_and_the_answer_says_so() {
     assert_holds(&kb.json(&["search", "car"]), json!({"total": 4, "embedded": 0.75}));
     assert_eq!(kb.titles(&["car"])[0], "Fresh");
     assert!(kb.run(&["search", "car", "--format", "text"]).text().starts_with("75% is embedded"));
+    let page = Served::start(&kb).get(OWNER, "/vaults/default/library?q=car").text();
+    assert!(page.contains("75% can be found by meaning so far"), "{page}");
     assert!(kb.run(&["db", "rebuild", "--wait"]).failure("IO").contains("cannot write"));
 
     fs::remove_dir(&path).unwrap();

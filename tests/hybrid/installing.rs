@@ -107,6 +107,21 @@ fn a_model_that_cannot_be_run_is_refused_with_the_reason() {
 }
 
 #[test]
+fn settings_that_an_editor_saved_give_the_same_vectors() {
+    let kb = Sandbox::with_model();
+    let vectors = kb.json(&["model", "embed", "cheap car"]);
+    let (model, folder) = (Tiny::of_synonyms(), kb.outside("edited"));
+    model.save(&folder);
+    for (number, (file, json)) in model.files.iter().enumerate() {
+        let text = format!("\u{FEFF}{json:#}\n\n").replace('\n', "\r\n");
+        let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        fs::write(folder.join(file), if number % 2 == 0 { text.into() } else { utf16 }).unwrap();
+    }
+    kb.json(&["model", "install", "../edited"]);
+    assert_eq!(kb.json(&["model", "embed", "cheap car"]), vectors);
+}
+
+#[test]
 fn a_running_daemon_follows_the_active_model() {
     let kb = Sandbox::with_model();
     kb.note("Garage", "We repair any automobile.");

@@ -8,4 +8,4 @@ mod mcp;
 mod pages;
 mod privacy;
 mod roles;
-mod served;
+pub mod served;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use tokenizers::{EncodeOptions, Token, Tokenizer};
 
 use crate::bert::Bert;
-use crate::recipe::{Pooling, Recipe, TOKENIZER, WEIGHTS};
+use crate::recipe::{Pooling, Recipe, TOKENIZER, WEIGHTS, text};
 use crate::weights::Weights;
 use crate::{Error, Prefixes, Result};
 
@@ -44,7 +44,10 @@ impl Embedder {
         let recipe = Recipe::read(folder)?;
         let read = |file| fs::read(folder.join(file)).map_err(Error::in_file(file));
         let (tokenizer, bert) = rayon::join(
-            || tokenizers::from_bytes(read(TOKENIZER)?).map_err(Error::in_file(TOKENIZER)),
+            || {
+                tokenizers::from_bytes(text(&read(TOKENIZER)?).as_bytes())
+                    .map_err(Error::in_file(TOKENIZER))
+            },
             || Bert::read(&Weights::new(&read(WEIGHTS)?)?, recipe.shape),
         );
         let (tokenizer, bert) = (tokenizer?, bert?);

@@ -1,5 +1,6 @@
 //! What a model's small files say about how to run it.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::{fs, io};
 
@@ -146,6 +147,11 @@ fn required<T: DeserializeOwned>(folder: &Path, file: &str) -> Result<T> {
 fn optional<T: DeserializeOwned>(folder: &Path, file: &str) -> Result<Option<T>> {
     match fs::read(folder.join(file)) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => serde_json::from_slice(&bytes?).map(Some).map_err(Error::in_file(file)),
+        bytes => serde_json::from_str(&text(&bytes?)).map(Some).map_err(Error::in_file(file)),
     }
+}
+
+/// An editor may have added a byte order mark.
+pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
