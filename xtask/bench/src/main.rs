@@ -49,6 +49,9 @@ pub struct Options {
     /// The qmd executable, to measure beside kbdb
     #[arg(long, value_name = "PATH")]
     qmd: Option<PathBuf>,
+    /// The folder of an embedding model, to measure hybrid search with
+    #[arg(long, value_name = "FOLDER")]
+    model: Option<PathBuf>,
 }
 
 impl Options {

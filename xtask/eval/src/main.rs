@@ -31,6 +31,9 @@ struct Arguments {
     /// Measure only this set; may be repeated
     #[arg(long = "set", value_name = "NAME")]
     sets: Vec<String>,
+    /// Also learn the skills of each routing set as documents, and search those
+    #[arg(long)]
+    as_documents: bool,
     /// Route in a database that also follows this folder
     #[arg(long, value_name = "FOLDER")]
     follow: Option<PathBuf>,
@@ -43,7 +46,7 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { kbdb, data, sets, follow, model, keep } = Arguments::parse();
+    let Arguments { kbdb, data, sets, as_documents, follow, model, keep } = Arguments::parse();
     let absolute = |path: &Path| {
         path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
     };
@@ -60,21 +63,22 @@ fn main() -> Result<()> {
     let top = std::path::absolute(keep.as_deref().unwrap_or(temporary.path()))?;
     let model = model.map(|it| it.map(|given| given.canonicalize().unwrap_or(given)));
     let modes = if model.is_some() { &["lexical", "hybrid"][..] } else { &["lexical"] };
-    let open = |set: &Set, learn: fn(&Scratch, &Set) -> Result<()>| -> Result<Scratch> {
-        let database = Scratch::open(&kbdb, &top, &set.name, |database| learn(database, set))?;
-        if let Some(model) = &model {
-            let name = model.as_deref().and_then(Path::to_str);
-            database.run(&[&["model", "install"], name.as_slice()].concat(), "")?;
-            database.run(&["db", "rebuild", "--wait"], "")?;
-        }
-        Ok(database)
-    };
+    let open =
+        |name: &str, set: &Set, learn: fn(&Scratch, &Set) -> Result<()>| -> Result<Scratch> {
+            let database = Scratch::open(&kbdb, &top, name, |database| learn(database, set))?;
+            if let Some(model) = &model {
+                let name = model.as_deref().and_then(Path::to_str);
+                database.run(&[&["model", "install"], name.as_slice()].concat(), "")?;
+                database.run(&["db", "rebuild", "--wait"], "")?;
+            }
+            Ok(database)
+        };
     // Questions of science are tasks that no skill was written for.
     let unrelated: Vec<_> = retrieval.iter().flat_map(|set| &set.queries).collect();
 
     let mut report = Report::begin();
     for set in routing.iter().filter(is_wanted) {
-        let database = open(set, learn_skills)?;
+        let database = open(&set.name, set, learn_skills)?;
         if let Some(folder) = &follow {
             database.run(&["follow", &folder.to_string_lossy()], "")?;
         }
@@ -85,14 +89,24 @@ fn main() -> Result<()> {
         for mode in modes {
             let route = |task: &str| route(&database, mode, task)?.into_iter().map(id_of).collect();
             let others = (!unrelated.is_empty()).then(|| Scores::of(unrelated.clone(), route));
-            report.row(set, mode, &Scores::of(&set.queries, route)?, others.transpose()?);
+            report.row(
+                &set.name,
+                set,
+                mode,
+                &Scores::of(&set.queries, route)?,
+                others.transpose()?,
+            );
         }
     }
-    for set in retrieval.iter().filter(is_wanted) {
-        let database = open(set, learn_documents)?;
+    // No constant of search was chosen on the routing sets, so as documents they test it afresh.
+    let held_out =
+        routing.iter().filter(|_| as_documents).map(|it| (format!("{} as documents", it.name), it));
+    let named = retrieval.iter().map(|set| (set.name.clone(), set)).chain(held_out);
+    for (name, set) in named.filter(|(_, set)| is_wanted(set)) {
+        let database = open(&name, set, learn_documents)?;
         for mode in modes {
             let scores = Scores::of(&set.queries, |query| search(&database, mode, query))?;
-            report.row(set, mode, &scores, None);
+            report.row(&name, set, mode, &scores, None);
         }
     }
     report.end();
@@ -111,7 +125,11 @@ fn learn_skills(database: &Scratch, set: &Set) -> Result<()> {
 
 fn learn_documents(database: &Scratch, set: &Set) -> Result<()> {
     let rows = set.documents.iter().map(|document| {
-        format!("{}\n", json!({"id": document.id, "title": document.title, "text": document.text}))
+        let text = format!("{}\n\n{}", document.description, document.text);
+        format!(
+            "{}\n",
+            json!({"id": document.id, "title": document.title, "text": text.trim_start()})
+        )
     });
     let rows: String = rows.collect();
     let learned = database.run(&["learn", "-", "--jsonl", "--as", &set.name], &rows)?;

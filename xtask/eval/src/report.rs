@@ -26,15 +26,23 @@ impl Report {
         Self(BTreeMap::new())
     }
 
-    pub fn row(&mut self, set: &Set, mode: &'static str, own: &Scores, unrelated: Option<Scores>) {
+    pub fn row(
+        &mut self,
+        label: &str,
+        set: &Set,
+        mode: &'static str,
+        own: &Scores,
+        unrelated: Option<Scores>,
+    ) {
         let (Set { name, queries, .. }, Scores { ndcg, recall, mrr, .. }) = (set, own);
         let known = BASELINES.iter().find(|(known, ..)| known == name);
         let baseline = known.map(|it| if mode == "hybrid" { it.2 } else { it.1 });
-        self.0.entry(mode).or_default().extend(baseline.map(|baseline| ndcg / baseline));
+        let ratio = baseline.filter(|_| label == name).map(|baseline| ndcg / baseline);
+        self.0.entry(mode).or_default().extend(ratio);
         let baseline = baseline.map_or("-".to_owned(), |it| format!("{it:.3}"));
         let percent = |scores: &Scores| format!("{:.1}%", 100.0 * scores.unanswered);
         println!(
-            "| {name} | {mode} | {} | {ndcg:.3} | {baseline} | {recall:.3} | {mrr:.3} | {} | {} |",
+            "| {label} | {mode} | {} | {ndcg:.3} | {baseline} | {recall:.3} | {mrr:.3} | {} | {} |",
             queries.len(),
             percent(own),
             unrelated.as_ref().map_or("-".to_owned(), percent),

@@ -4,6 +4,7 @@ mod edits;
 mod engine;
 mod fronts;
 mod growth;
+mod hybrid;
 mod ingest;
 mod load;
 mod skills;
@@ -106,6 +107,9 @@ fn measure_on(options: &Options, corpus: &Corpus, scratch: &Path) -> Result<Vec<
     }
     if wants(Row::Edit) {
         edits::measure(corpus, &sections::files(sections), scratch)?;
+    }
+    if let Some(model) = &options.model {
+        hybrid::measure(model, &corpus.folder, &options.draw(Class::Question, sections)?, scratch)?;
     }
     if options.rows.contains(&Row::Wide) {
         wide::measure(corpus, &sections::files(sections), &fronts.queries, scratch)?;
