@@ -1,6 +1,6 @@
 //! Documents and sections, as splitting makes them and as the index keeps them.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::id::Id;
 use crate::split::Format;
@@ -135,7 +135,14 @@ pub enum Kind {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Section {
     pub place: Place,
+    #[serde(deserialize_with = "long_text")]
     pub body: String,
+}
+
+/// The standard library checks text outside ASCII a byte at a time.
+fn long_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let checked = simdutf8::basic::from_utf8(Deserialize::deserialize(deserializer)?);
+    checked.map(String::from).map_err(de::Error::custom)
 }
 
 /// What a document knows of a section, apart from its body.
@@ -236,8 +243,8 @@ impl Document {
 
     pub fn summary(&self, sections: usize) -> types::Summary {
         types::Summary {
-            id: self.id.to_string(),
-            revision: self.revision().map(|id| id.to_string()),
+            id: self.id.as_str().into(),
+            revision: self.revision().map(|id| id.as_str().into()),
             layer: self.layer,
             section_type: self.definition_type().unwrap_or(SectionType::Text),
             kind: self.about.kind.into(),
@@ -259,8 +266,8 @@ impl Document {
         let own = &section.place.headings;
         let leading = (own.first() != Some(title)).then_some(title);
         types::Section {
-            kbid: section.place.kbid.to_string(),
-            docid: (self.id != section.place.kbid).then(|| self.id.to_string()),
+            kbid: section.place.kbid.as_str().into(),
+            docid: (self.id != section.place.kbid).then(|| self.id.as_str().into()),
             layer: self.layer,
             section_type: self.section_type(section),
             title: own.last().unwrap_or(title).clone(),

@@ -137,7 +137,7 @@ impl Lexicon {
     }
 
     fn placed_terms_in(&mut self, text: &str, sieve: &Sieve) -> Vec<Occurrence> {
-        let mut found = Vec::with_capacity(16);
+        let mut found = Vec::with_capacity(text.len() / 32);
         for word in sieve.words(text) {
             for chunk in chunks_within(text, word) {
                 let (base, range) = (chunk.range.start as u32, self.known(text, &chunk).range());

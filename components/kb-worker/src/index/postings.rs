@@ -158,25 +158,28 @@ impl Postings {
 
 /// Where a term stands in each of its sections.
 pub struct Positions {
-    /// For each posting, a bit for each of its positions modulo 64. Most sections that lack a
-    /// phrase are ruled out by these alone.
-    pub masks: Vec<u64>,
     starts: Vec<u32>,
     values: Vec<u16>,
+    masks: OnceCell<Vec<u64>>,
 }
 
 impl Positions {
-    pub fn decode(postings: &[u8], positions: &[u8]) -> Self {
-        let values: Vec<u16> = bytemuck::pod_collect_to_vec(positions);
-        let (mut masks, mut starts) = (Vec::with_capacity(postings.len() / 2), vec![0]);
-        let mut start = 0;
-        for posting in codec::postings(postings) {
-            let own = &values[start..start + posting.count()];
-            masks.push(own.iter().fold(0, |mask, position| mask | 1 << (position % 64)));
-            start += own.len();
-            starts.push(start as u32);
-        }
-        Self { masks, starts, values }
+    /// `count` is the number of postings.
+    pub fn decode(postings: &[u8], count: usize, positions: &[u8]) -> Self {
+        let (mut starts, mut start) = (Vec::with_capacity(count + 1), 0);
+        starts.push(0);
+        starts.extend(codec::postings(postings).map(|posting| {
+            start += posting.count() as u32;
+            start
+        }));
+        Self { starts, values: bytemuck::pod_collect_to_vec(positions), masks: OnceCell::new() }
+    }
+
+    /// For each posting, a bit for each of its positions modulo 64. Most sections that lack a
+    /// phrase are ruled out by these alone.
+    pub fn masks(&self) -> &[u64] {
+        let mask = |place| self.of(place).iter().fold(0, |mask, at| mask | 1 << (at % 64));
+        self.masks.get_or_init(|| (0..self.starts.len() - 1).map(mask).collect())
     }
 
     /// The positions of the posting at a place in the list, in ascending order.
@@ -185,7 +188,8 @@ impl Positions {
         &self.values[self.starts[place] as usize..self.starts[place + 1] as usize]
     }
 
+    /// With the masks, which only a phrase asks for.
     pub fn bytes(&self) -> usize {
-        12 * self.masks.len() + 2 * self.values.len()
+        12 * self.starts.len() + 2 * self.values.len()
     }
 }

@@ -50,7 +50,7 @@ impl<'a> Matcher<'a> {
             };
             let positions =
                 self.segment.positions(&self.query.terms[term as usize].text, postings)?;
-            words.push(Word { offset, postings, positions, place: 0 });
+            words.push(Word { offset, postings, positions, masks: positions.masks(), place: 0 });
         }
         words.sort_by_key(|word| word.postings.sections.len());
         Ok(candidates.filter(|section| holds_phrase(&mut words, section)))
@@ -62,6 +62,7 @@ struct Word<'a> {
     offset: u32,
     postings: &'a Postings,
     positions: &'a Positions,
+    masks: &'a [u64],
     /// The place in `postings` of the section being tested.
     place: usize,
 }
@@ -79,7 +80,7 @@ fn holds_phrase(words: &mut [Word], section: u32) -> bool {
                 }
             }
         }
-        starts &= word.positions.masks[word.place].rotate_right(word.offset);
+        starts &= word.masks[word.place].rotate_right(word.offset);
     }
     let Some((rarest, others)) = words.split_first().filter(|_| starts != 0) else { return false };
     rarest.positions.of(rarest.place).iter().any(|&position| {

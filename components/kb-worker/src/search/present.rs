@@ -1,9 +1,12 @@
 //! Reads ranked sections, and shows where they match.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use super::lists::Lists;
 use super::rerank::Ranked;
 use super::{section_of, snippet};
-use crate::analysis::{self, Query};
+use crate::analysis::{self, Occurrence, Query};
 use crate::api::search::Hit;
 use crate::error::Result;
 use crate::index::{Index, SectionRef};
@@ -12,33 +15,47 @@ use crate::split::count_lines;
 
 pub fn present(index: &Index, query: &Query, lists: &Lists, page: Vec<Ranked>) -> Result<Vec<Hit>> {
     let found = read(index, page.iter().map(|ranked| ranked.handle))?;
-    let texts: Vec<_> =
-        found.iter().map(|(document, section)| shown_text(document, section)).collect();
-    let (terms, weights) = terms_to_show(query, lists, &texts);
-    let occurrences = analysis::locate(&texts, &terms);
-    let hits = found.iter().zip(page).zip(texts.iter().zip(occurrences)).map(
-        |(((document, section), ranked), (text, occurrences))| {
-            let snippet = snippet::snippet(text, &occurrences, &weights);
-            let (first, last) = section.place.lines;
-            let line = match snippet.first_match.filter(|&at| at < section.prose().len()) {
-                Some(at) => {
-                    first.saturating_add(section.place.heading_lines) + count_lines(&text[..at])
-                }
-                None => first,
-            };
-            let mut described = document.describe(section);
-            described.page = section.place.page_of(line.min(last));
-            Hit {
-                section: described,
-                snippet: snippet.text,
-                highlights: snippet.highlights,
-                line: line.min(last),
-                score: ranked.score,
-                explanation: ranked.parts.unwrap_or_default(),
+    // One text costs the analyser's sandbox far less to take in than many.
+    let mut joined = String::with_capacity(found.iter().map(|(_, it)| it.body.len() + 1).sum());
+    let places = found.iter().map(|(document, section)| {
+        let start = joined.len();
+        joined.extend([&shown_text(document, section), "\n"]);
+        start..joined.len() - 1
+    });
+    let (places, joined) = (Vec::from_iter(places), [joined]);
+    let (terms, weights) = terms_to_show(query, lists, &joined);
+    let mut all = analysis::locate(&joined, &terms).pop().unwrap_or_default();
+    let mut rest = &mut all[..];
+    let hits = found.iter().zip(page).zip(places).map(|(((document, section), ranked), place)| {
+        let (text, own) = (&joined[0][place.clone()], take_within(&mut rest, place));
+        let snippet = snippet::snippet(text, own, &weights);
+        let (first, last) = section.place.lines;
+        let line = match snippet.first_match.filter(|&at| at < section.prose().len()) {
+            Some(at) => {
+                first.saturating_add(section.place.heading_lines) + count_lines(&text[..at])
             }
-        },
-    );
+            None => first,
+        };
+        let mut described = document.describe(section);
+        described.page = section.place.page_of(line.min(last));
+        Hit {
+            section: described,
+            snippet: snippet.text,
+            highlights: snippet.highlights,
+            line: line.min(last),
+            score: ranked.score,
+            explanation: ranked.parts.unwrap_or_default(),
+        }
+    });
     Ok(hits.collect())
+}
+
+/// Takes those that start in a place off the front, and counts their offsets from there.
+fn take_within<'a>(rest: &mut &'a mut [Occurrence], place: Range<usize>) -> &'a [Occurrence] {
+    let (start, end) = (place.start as u32, place.end as u32);
+    let own = rest.split_off_mut(..rest.partition_point(|it| it.start <= end)).unwrap_or_default();
+    own.iter_mut().for_each(|it| (it.start, it.end) = (it.start - start, it.end.min(end) - start));
+    own
 }
 
 fn read(index: &Index, handles: impl Iterator<Item = u64>) -> Result<Vec<(Document, Section)>> {
@@ -70,12 +87,12 @@ fn terms_to_show(query: &Query, lists: &Lists, texts: &[String]) -> (Vec<String>
 }
 
 /// A skill's description may be what matched, and a bare heading has no prose to show.
-fn shown_text(document: &Document, section: &Section) -> String {
+fn shown_text<'a>(document: &'a Document, section: &'a Section) -> Cow<'a, str> {
     let description = &document.about.description;
     match section.prose() {
-        prose if document.id == section.place.kbid => format!("{description}\n{prose}"),
-        "" if !description.is_empty() => description.clone(),
-        "" => section.body.clone(),
-        prose => prose.to_owned(),
+        prose if document.id == section.place.kbid => format!("{description}\n{prose}").into(),
+        "" if !description.is_empty() => description.into(),
+        "" => section.body.as_str().into(),
+        prose => prose.into(),
     }
 }

@@ -253,7 +253,8 @@ impl Segment {
                 List::Inline { positions, .. } => positions.into(),
                 List::Apart { positions, .. } => blob::read(&self.header.blob, positions)?.into(),
             };
-            let positions = Positions::decode(&self.posting_bytes(list)?, &values);
+            let positions =
+                Positions::decode(&self.posting_bytes(list)?, postings.sections.len(), &values);
             self.count_bytes(positions.bytes());
             Ok(positions)
         })
