@@ -119,6 +119,12 @@ fn settings_that_an_editor_saved_give_the_same_vectors() {
     }
     kb.json(&["model", "install", "../edited"]);
     assert_eq!(kb.json(&["model", "embed", "cheap car"]), vectors);
+
+    let latin1 = model.files["tokenizer.json"].to_string().replace("cash", "caf~");
+    let latin1 = Vec::from_iter(latin1.bytes().map(|it| if it == b'~' { 0xE9 } else { it }));
+    fs::write(folder.join("tokenizer.json"), latin1).unwrap();
+    let message = kb.run(&["model", "install", "../edited"]).failure("INVALID_PARAMS");
+    assert!(message.contains("tokenizer.json is not UTF-8 text"), "{message}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use tokenizers::{EncodeOptions, Token, Tokenizer};
 
 use crate::bert::Bert;
-use crate::recipe::{Pooling, Recipe, TOKENIZER, WEIGHTS, text};
+use crate::recipe::{Pooling, Recipe, TOKENIZER, WEIGHTS, decode};
 use crate::weights::Weights;
 use crate::{Error, Prefixes, Result};
 
@@ -45,7 +45,7 @@ impl Embedder {
         let read = |file| fs::read(folder.join(file)).map_err(Error::in_file(file));
         let (tokenizer, bert) = rayon::join(
             || {
-                tokenizers::from_bytes(text(&read(TOKENIZER)?).as_bytes())
+                tokenizers::from_bytes(decode(TOKENIZER, &read(TOKENIZER)?)?.as_bytes())
                     .map_err(Error::in_file(TOKENIZER))
             },
             || Bert::read(&Weights::new(&read(WEIGHTS)?)?, recipe.shape),

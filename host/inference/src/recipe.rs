@@ -147,11 +147,18 @@ fn required<T: DeserializeOwned>(folder: &Path, file: &str) -> Result<T> {
 fn optional<T: DeserializeOwned>(folder: &Path, file: &str) -> Result<Option<T>> {
     match fs::read(folder.join(file)) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        bytes => serde_json::from_str(&text(&bytes?)).map(Some).map_err(Error::in_file(file)),
+        bytes => {
+            serde_json::from_str(&decode(file, &bytes?)?).map(Some).map_err(Error::in_file(file))
+        }
     }
 }
 
 /// An editor may have added a byte order mark.
-pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+pub(crate) fn decode<'a>(file: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => {
+            Err(Error::Unfit(format!("its {file} is not {} text", encoding.name())))
+        }
+    }
 }
