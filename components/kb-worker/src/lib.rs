@@ -31,7 +31,7 @@ wit_bindgen::generate!({ path: "../../wit", world: "worker" });
 
 pub struct Worker;
 
-/// Small allocations cost about half as much as with the allocator of wasi-libc.
+/// Small allocations are many, and cost more with the allocator of wasi-libc.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

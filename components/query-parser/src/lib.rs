@@ -19,7 +19,7 @@ mod terms;
 use language::Language;
 use lexicon::Lexicon;
 
-/// Small allocations cost about half as much as with the allocator of wasi-libc.
+/// Small allocations are many, and cost more with the allocator of wasi-libc.
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

@@ -107,12 +107,6 @@ impl From<Embedded> for Wasm {
     }
 }
 
-impl From<&[u8]> for Wasm {
-    fn from(bytes: &[u8]) -> Self {
-        bytes.to_vec().into()
-    }
-}
-
 impl From<Vec<u8>> for Wasm {
     fn from(bytes: Vec<u8>) -> Self {
         let sha256 = HEXLOWER.encode(&Sha256::digest(&bytes));

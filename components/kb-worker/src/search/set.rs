@@ -35,6 +35,10 @@ impl Set<'_> {
         }
     }
 
+    fn to_bits(&self, size: u32) -> Bits {
+        Bits::of(size, self.members().iter().copied())
+    }
+
     pub fn count(&self) -> u32 {
         match self {
             Self::Bits(bits) => bits.count(),
@@ -78,7 +82,7 @@ impl Set<'_> {
             Some(bits) => common.narrow(bits, true),
             // Many searches in a list cost more than making a bitmap of it.
             None if common.count() * SEARCH_COST > set.count() + size / 512 => {
-                common.narrow(&Bits::of(size, set.members().iter().copied()), true)
+                common.narrow(&set.to_bits(size), true)
             }
             None => common.filter(|section| set.contains(section)),
         });
@@ -88,7 +92,7 @@ impl Set<'_> {
     pub fn without(self, other: &Self, size: u32) -> Self {
         match other.bits() {
             Some(bits) => self.narrow(bits, false),
-            None => self.narrow(&Bits::of(size, other.members().iter().copied()), false),
+            None => self.narrow(&other.to_bits(size), false),
         }
     }
 
