@@ -103,7 +103,7 @@ fn a_component_of_another_wit_version_is_refused() {
         }
         let loader = Loader::new(&kb.outside("cache/components")).unwrap();
         let fault = loader.require(&Part::new(patched.name(), wasm), patched.world()).unwrap_err();
-        assert!(matches!(&fault, Fault::Version { .. }), "{fault}");
+        std::assert_matches!(fault, Fault::Version { .. });
         let error = kbdb::Error::from(fault);
         assert_eq!(error.code, kbdb::Code::VersionMismatch);
         assert!(error.message.contains(&format!("{patched} component speaks WIT 9.9.9")));

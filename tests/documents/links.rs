@@ -55,7 +55,7 @@ fn links_and_wikilinks_lead_there_and_back() {
     for (path, _) in PAGES {
         let answer = kb.json(&["recall", path, "--depth", "1"]);
         let back = answer["results"][0].get("backReferences");
-        let mut back = back.map(|it| column(it, "source")).unwrap_or_default();
+        let mut back = back.map_or_default(|it| column(it, "source"));
         let leads_here = |&number: &usize| LINKS[number].1.is_some_and(|(to, _)| to == path);
         let mut expected: Vec<_> = (0..LINKS.len()).filter(leads_here).map(from).collect();
         back.sort();

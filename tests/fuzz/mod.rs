@@ -28,5 +28,5 @@ fn survive(client: &mut Client, method: &str, params: Value) -> Value {
 fn mutated(samples: &[&str], words: &[&str], random: &mut Rng) -> String {
     let mut bytes = random.choice(samples).unwrap().as_bytes().to_vec();
     (0..random.usize(1..4)).for_each(|_| mutation::mutate(&mut bytes, words, random));
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy_owned(bytes)
 }

@@ -63,7 +63,7 @@ fn the_index_keeps_to_its_budget_and_says_what_it_left_out() {
         assert_eq!(text.contains(&format!("{} more", 20 - count)), tokens > 0 && count < 20);
         listed.push(count);
     }
-    assert!(matches!(listed[..], [0, 0, 1..20, 20]), "{listed:?}");
+    std::assert_matches!(listed[..], [0, 0, 1..20, 20]);
 }
 
 #[test]

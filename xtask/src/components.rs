@@ -1,6 +1,7 @@
 //! Builds the WebAssembly components.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -17,7 +18,7 @@ pub fn build(folder: &str) -> Result<()> {
         let fingerprint = fingerprint::of_sources(workspace(), component)?;
         let mut build = cargo();
         build.args(["build", "--profile", "component", "--target", TARGET, "--package", component]);
-        run(build.env("CARGO_ENCODED_RUSTFLAGS", flags().join("\x1f")))
+        run(build.env("CARGO_ENCODED_RUSTFLAGS", flags()?.join("\x1f")))
             .with_context(|| format!("building components needs `rustup target add {TARGET}`"))?;
         let built = format!("{TARGET}/component/{}.wasm", component.replace('-', "_"));
         let wasm = workspace().join(folder).join(component).with_extension("wasm");
@@ -44,11 +45,15 @@ fn stale(folder: &str) -> Result<Vec<&'static str>> {
 }
 
 /// Panic messages hold source paths, which must not tell where a component was built.
-fn flags() -> Vec<String> {
-    let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).unwrap_or_default();
+fn flags() -> Result<Vec<String>> {
+    let cargo_home = env::var_os("CARGO_HOME").map_or_default(PathBuf::from);
     let registries = fs::read_dir(cargo_home.join("registry/src")).into_iter().flatten().flatten();
     let remapped = registries.map(|registry| (registry.path(), "crates"));
-    let remapped = [(workspace().to_owned(), "kbdb")].into_iter().chain(remapped);
+    // With `rust-src` installed, the standard library's paths are local ones too.
+    let sysroot = Command::new("rustc").args(["--print", "sysroot"]).output()?.stdout;
+    let library = Path::new(str::from_utf8(&sysroot)?.trim_end()).join("lib/rustlib/src/rust");
+    let remapped =
+        [(workspace().to_owned(), "kbdb"), (library, "rust")].into_iter().chain(remapped);
     let flags = remapped.map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()));
-    flags.chain(["-Ctarget-feature=+simd128".to_owned()]).collect()
+    Ok(flags.chain(["-Ctarget-feature=+simd128".to_owned()]).collect())
 }

@@ -47,7 +47,7 @@ pub fn since(layer: Layer, token: &[u8], touched: Option<&[String]>) -> Result<C
             }
         }
     }
-    Ok(Changes { listings, token: postcard::to_stdvec(&token).expect("maps of numbers serialise") })
+    Ok(Changes { listings, token: postcard::to_vec(&token).expect("maps of numbers serialise") })
 }
 
 fn key(shard: &str) -> [u8; 2] {

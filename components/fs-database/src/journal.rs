@@ -32,7 +32,7 @@ pub fn commit(plan: Plan) -> Result<()> {
             write::sync(FOLDER)?;
         }
     }
-    let entry = postcard::to_stdvec(&plan).expect("paths and bytes serialise");
+    let entry = postcard::to_vec(&plan).expect("paths and bytes serialise");
     overwrite(&path, &[&xxh3_128(&entry).to_le_bytes(), &entry])
         .and_then(|()| plan.apply())
         .and_then(|()| overwrite(&path, &[]))

@@ -40,8 +40,14 @@ impl From<Problem> for Error {
 }
 
 /// Postcard only ever reads what this component wrote into the cache.
-impl From<postcard::Error> for Error {
-    fn from(cause: postcard::Error) -> Self {
+impl<Pop, Finish> From<postcard::DeserializerError<Pop, Finish>> for Error {
+    fn from(cause: postcard::DeserializerError<Pop, Finish>) -> Self {
+        Self::cache_damaged(cause)
+    }
+}
+
+impl<Push, Finish> From<postcard::SerializerError<Push, Finish>> for Error {
+    fn from(cause: postcard::SerializerError<Push, Finish>) -> Self {
         Self::cache_damaged(cause)
     }
 }

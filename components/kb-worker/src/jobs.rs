@@ -88,7 +88,7 @@ impl Guest for Worker {
     }
 
     fn merge(plan: Vec<u8>) -> Result<Vec<u8>> {
-        Ok(postcard::to_stdvec(&Outcome::of(&plan)?)?)
+        Ok(postcard::to_vec(&Outcome::of(&plan)?)?)
     }
 }
 
@@ -131,7 +131,7 @@ impl Tally {
     fn finish(self, layer: Layer, replaced: Vec<Id>) -> Result<Intake> {
         let parcel = Parcel::new(layer, replaced, &self.entries, self.damaged)?;
         Ok(Intake {
-            parcel: postcard::to_stdvec(&parcel)?,
+            parcel: postcard::to_vec(&parcel)?,
             docids: self.entries.iter().map(|entry| entry.document.id.to_string()).collect(),
             sections: self.entries.iter().map(|entry| entry.sections.len() as u32).sum(),
             unchanged: self.unchanged,

@@ -187,7 +187,7 @@ impl Place {
 impl Section {
     /// The body without the line end that marks it as code.
     pub fn text(&self) -> &str {
-        self.body.strip_suffix('\n').unwrap_or(&self.body)
+        self.body.trim_suffix('\n')
     }
 
     /// The body after its heading.

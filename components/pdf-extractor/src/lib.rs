@@ -51,7 +51,7 @@ fn extract(bytes: Vec<u8>) -> Result<Extracted, String> {
     let body_size = headings::body_size(&pages);
     margins::strip(&mut pages, body_size);
     let title = stated_title(&pdf).or_else(|| headings::largest(&pages[0], body_size));
-    let subject = pdf.metadata().subject.as_deref().map(outline::text).unwrap_or_default();
+    let subject = pdf.metadata().subject.as_deref().map_or_default(outline::text);
     headings::mark(&mut pages, outline::read(&pdf), body_size);
     hyphens::mend(&mut pages);
     let frontmatter = markdown_writer::frontmatter(&title.unwrap_or_default(), &subject);

@@ -28,7 +28,7 @@ fn check(text: &str, expected: &str) {
     let synonyms = Synonyms::new(SYNONYMS, &mut lexicon);
     let query = kbdb_query::parse(text, &mut lexicon, &synonyms);
     let root = (query.nodes.len() as u32).checked_sub(1);
-    assert_eq!(root.map(|root| show(&query, root)).unwrap_or_default(), expected, "{text}");
+    assert_eq!(root.map_or_default(|root| show(&query, root)), expected, "{text}");
 }
 
 #[test]

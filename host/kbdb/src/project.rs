@@ -166,7 +166,7 @@ pub(crate) fn prune_caches(environment: &Environment) {
 
 fn root_of(path: &Path) -> &Path {
     match path.parent().filter(|_| path.ends_with(FOLDER)) {
-        Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+        Some(parent) if parent.is_empty() => Path::new("."),
         Some(parent) => parent,
         None => path,
     }

@@ -68,7 +68,7 @@ impl Seal {
         })?;
         let answer = call.input_responses.as_ref().and_then(|all| all.get(APPROVAL).cloned());
         let answer = answer.and_then(|it| serde_json::from_value(it).ok());
-        Ok(Some((String::from_utf8_lossy(&id).into_owned(), answer.map_or(DISMISSED, verdict))))
+        Ok(Some((String::from_utf8_lossy_owned(id), answer.map_or(DISMISSED, verdict))))
     }
 }
 

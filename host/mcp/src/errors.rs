@@ -15,7 +15,7 @@ pub fn protocol(error: Error, missing: ErrorCode) -> ErrorData {
         _ => ErrorCode::INTERNAL_ERROR,
     };
     // Most clients show the message alone.
-    let hint = error.hint.as_ref().map(|hint| format!("; {hint}")).unwrap_or_default();
+    let hint = error.hint.as_ref().map_or_default(|hint| format!("; {hint}"));
     let data = json!({ "code": error.code, "hint": error.hint });
     ErrorData::new(code, error.message + &hint, Some(data))
 }

@@ -1,5 +1,6 @@
 //! Who asks, and about which vault. It is a handler's only way to a database.
 
+use std::mem::DropGuard;
 use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, RawPathParams};
@@ -25,16 +26,6 @@ pub struct Caller {
     site: Arc<Site>,
 }
 
-/// A handler is dropped when its client goes, and its work then stops where it can.
-#[derive(Default)]
-struct Waiting(Cancellation);
-
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}
-
 impl Caller {
     /// The engine checks the role.
     pub async fn run<O>(&self, operation: O) -> Result<O::Output>
@@ -49,8 +40,9 @@ impl Caller {
         &self,
         work: impl FnOnce(&Database) -> kbdb::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let waiting = Waiting::default();
-        let database = self.database().cancelled_by(&waiting.0);
+        // A handler is dropped when its client goes, and its work then stops where it can.
+        let cancellation = DropGuard::new(Cancellation::default(), |it| it.cancel());
+        let database = self.database().cancelled_by(&cancellation);
         let outcome = spawn_blocking(move || work(&database)).await;
         Ok(outcome.map_err(|_| Error::new(Code::Internal, "the server met a bug"))??)
     }

@@ -8,11 +8,8 @@ struct ExactWords;
 impl Tokeniser for ExactWords {
     fn tokens(&mut self, text: &str) -> Vec<Token> {
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let token = |word: &str| {
-            let start = word.as_ptr().addr() - text.as_ptr().addr();
-            Token::word(&word.to_lowercase(), start..start + word.len())
-        };
-        words.map(token).collect()
+        let token = |word| Some(Token::word(&str::to_lowercase(word), text.substr_range(word)?.into()));
+        words.filter_map(token).collect()
     }
 }
 

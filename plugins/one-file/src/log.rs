@@ -179,7 +179,7 @@ fn append(mut file: &File, after: Mark, records: &Records) -> io::Result<Mark> {
     let row =
         |(name, bytes): (&String, &Vec<u8>)| (name.clone(), bytes.len() as u64, xxh3_64(bytes));
     let table: Table = records.iter().map(row).collect();
-    let table = postcard::to_stdvec(&table).map_err(io::Error::other)?;
+    let table = postcard::to_vec(&table).map_err(io::Error::other)?;
     let checksum = xxh3_64_with_seed(&table, after.checksum);
     let mut frame = [encode(&[table.len() as u64, checksum]), table].concat();
     records.values().for_each(|bytes| frame.extend_from_slice(bytes));

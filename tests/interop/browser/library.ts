@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
-import { field, follow, open, press, type Session, sees } from "./session.js";
+import { field, follow, open, press, type Session, sees } from "./session.ts";
 
 const RUNBOOK = `# Lighthouse runbook
 

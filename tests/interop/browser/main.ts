@@ -1,9 +1,9 @@
 // Usage: main.js KBDB [OPTIONS OF `kbdb serve`…]. Each journey goes on from the one before it.
 
 import assert from "node:assert/strict";
-import * as library from "./library.js";
-import { withSession } from "./session.js";
-import * as skills from "./skills.js";
+import * as library from "./library.ts";
+import { withSession } from "./session.ts";
+import * as skills from "./skills.ts";
 
 const JOURNEYS = [
   library.uploadSearchEditAndRestore,

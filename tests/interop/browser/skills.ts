@@ -1,7 +1,7 @@
 // A skill's way from the builder, through the Commons, to another vault.
 
 import assert from "node:assert/strict";
-import { field, open, press, type Session, sees } from "./session.js";
+import { field, open, press, type Session, sees } from "./session.ts";
 
 const NAME = "write-storm-reports";
 

@@ -19,7 +19,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer, Truncation
 
 REFERENCE = "Xenova/all-MiniLM-L6-v2"
 LENGTH = 256
@@ -51,20 +51,18 @@ class Reference:
         options.intra_op_num_threads = 1
         weights = hf_hub_download(REFERENCE, "onnx/model.onnx")
         self.session = onnxruntime.InferenceSession(weights, options)
-        self.tokenizer = Tokenizer.from_file(hf_hub_download(REFERENCE, "tokenizer.json"))
-        self.tokenizer.enable_truncation(LENGTH)
-        self.tokenizer.enable_padding()
+        self.tokenizer = Tokenizer.from_file(hf_hub_download(REFERENCE, "tokenizer.json")).compile()
 
     def embed(self, texts: list[str]) -> Vectors:
-        batch = self.tokenizer.encode_batch(texts)
+        batch = self.tokenizer.encode_batch(texts, padding=Padding(), truncation=Truncation(LENGTH))
         ids = np.array([text.ids for text in batch])
         mask = np.array([text.attention_mask for text in batch])
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0}
         sums = (self.session.run(None, inputs)[0] * mask[:, :, None]).sum(axis=1)
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), dtype=np.float32)
 
-    def fits(self, text: str) -> bool:
-        return not self.tokenizer.encode(text).overflowing
+    def length(self, text: str) -> int:
+        return len(self.tokenizer.encode(text, padding=None, truncation=None))
 
 
 class Kbdb:
@@ -119,9 +117,7 @@ def search(kbdb: Kbdb) -> None:
 
 def race(kbdb: Kbdb, reference: Reference, texts: list[str]) -> None:
     """In processor time, without loading. Sorting by length spares onnxruntime most padding."""
-    texts = sorted(
-        filter(reference.fits, texts), key=lambda it: len(reference.tokenizer.encode(it))
-    )
+    texts = sorted((it for it in texts if reference.length(it) <= LENGTH), key=reference.length)
     os.environ["RAYON_NUM_THREADS"] = "1"
 
     def seconds_of_kbdb(texts: list[str]) -> tuple[float, Vectors]:

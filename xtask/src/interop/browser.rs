@@ -17,7 +17,7 @@ pub fn check() -> Result<()> {
     scratch.run_kbdb(&["db", "init"])?;
     run(scratch.command(kbdb()).args(["db", "init"]).current_dir(&second))?;
     let mut journeys = scratch.command("node");
-    journeys.arg(sources.join("dist/main.js")).arg(kbdb());
+    journeys.arg(sources.join("main.ts")).arg(kbdb());
     let outcome = run(journeys.arg("--vault").arg(&second).arg("--commons").arg(&commons));
     outcome.and(run(scratch.command(kbdb()).args(["worker", "stop"]).current_dir(&second)))
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
@@ -11,13 +10,11 @@ use serde_json::Value;
 
 use super::languages::Python;
 use super::scratch::{Scratch, kbdb};
-use crate::{run, target_folder, workspace};
+use crate::{run, workspace};
 
 const TOKEN: &str = "a-token-for-this-suite";
 const SKILL: &str = "---\nname: tidy\ndescription: Sorts the imports of a module\n---\n\
     Put the standard library first.\n";
-/// What the conformance suite needs.
-const NODE: u32 = 22;
 
 /// It ends when this is dropped.
 struct Server(Child);
@@ -27,7 +24,6 @@ pub fn check() -> Result<()> {
     let python = Python::install("http", &sources)?;
     python.lint(&["a2a_client.py"])?;
     run(Command::new("npm").args(["ci", "--prefer-offline"]).current_dir(&sources))?;
-    let node = node()?;
 
     let scratch = Scratch::new()?;
     scratch.write("tidy/SKILL.md", SKILL)?;
@@ -42,7 +38,7 @@ pub fn check() -> Result<()> {
     a2a.arg(sources.join("a2a_client.py")).arg(format!("http://{address}"));
     run(a2a.env("KBDB_TOKEN", TOKEN))?;
 
-    let mut conformance = scratch.command(node);
+    let mut conformance = scratch.command("node");
     conformance.arg(sources.join("node_modules/.bin/conformance"));
     conformance.args(["server", "--suite", "all", "--timeout", "120000", "--url"]);
     conformance.arg(format!("http://{}/mcp", relay_with_token(address)?));
@@ -98,22 +94,4 @@ fn relay(mut client: &TcpStream, mut server: &TcpStream) -> io::Result<()> {
         io::copy(&mut server, &mut client).ok();
         client.shutdown(Shutdown::Both)
     })
-}
-
-/// The machine's own if it is new enough, or else one from conda-forge.
-fn node() -> Result<PathBuf> {
-    let version = Command::new("node").arg("--version").output()?.stdout;
-    let major = String::from_utf8(version)?.split(['v', '.']).nth(1).map(str::parse::<u32>);
-    if major.transpose()? >= Some(NODE) {
-        return Ok("node".into());
-    }
-    let folder = target_folder().join("interop/node");
-    if !folder.join("bin/node").exists() {
-        let mut install = Command::new("micromamba");
-        install.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
-        run(install.arg(&folder).arg(format!("nodejs={NODE}"))).with_context(|| {
-            format!("the MCP conformance suite needs Node {NODE}, or micromamba to install it")
-        })?;
-    }
-    Ok(folder.join("bin/node"))
 }

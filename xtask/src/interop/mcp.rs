@@ -37,7 +37,7 @@ pub fn check() -> Result<()> {
     let python = Python::install("mcp", &sources())?;
     python.lint(&["client.py"])?;
     let clients = [
-        ("TypeScript", "node".into(), "dist/client.js"),
+        ("TypeScript", "node".into(), "client.ts"),
         ("Python", python.program("python"), "client.py"),
     ];
     for ((name, interpreter, program), protocol) in

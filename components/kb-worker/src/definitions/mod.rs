@@ -136,7 +136,7 @@ fn file_of<D: Definition>(definition: &D, body: &str, created_at: Timestamp) -> 
 
 /// The files that a section lists, if it is a sound skill.
 pub fn listed_files(store: Store, kbid: Id, file: &SectionFile) -> Vec<folder::manifest::Listed> {
-    skills::parse(store, kbid, file).ok().flatten().map(|skill| skill.files).unwrap_or_default()
+    skills::parse(store, kbid, file).ok().flatten().map_or_default(|skill| skill.files)
 }
 
 /// Checks the files that a section lists, if it is a skill.

@@ -170,7 +170,7 @@ impl SkillDefinition {
         source: Option<String>,
         followed: Option<String>,
     ) -> Searchable {
-        let profile = self.metadata.as_ref().map(|it| it.profile.clone()).unwrap_or_default();
+        let profile = self.metadata.as_ref().map_or_default(|it| it.profile.clone());
         let tags = profile.tags.clone();
         let outline = SkillOutline {
             arguments: serde_json::to_string(&self.all_arguments()).expect("strings serialise"),

@@ -144,8 +144,7 @@ impl Guest for Worker {
     fn unlearn(layer: Layer, target: String, purge: bool, now: Time) -> Result<Unlearned> {
         let store = Store(layer);
         let mut history = identity::resolve(store, &target)?;
-        let title =
-            history.revisions.first().map(|it| it.content.about.title.clone()).unwrap_or_default();
+        let title = history.revisions.first().map_or_default(|it| it.content.about.title.clone());
         let removed = purge || !history.live().is_empty();
         let mut writes = Writes::new();
         writes.expect(&history);

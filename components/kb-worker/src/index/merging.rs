@@ -39,7 +39,7 @@ impl Index {
             let wasteful = if thorough { dropped > 0 } else { dropped * GROWTH > live(segment) };
             wasteful || live(segment) <= smaller * GROWTH
         })?;
-        postcard::to_stdvec(&segments[first..]).ok()
+        postcard::to_vec(&segments[first..]).ok()
     }
 
     pub fn finish_merge(&mut self, Outcome { inputs, merged }: Outcome) -> Result<()> {

@@ -124,7 +124,7 @@ impl Index {
     pub fn save(&mut self) -> Result<()> {
         let empty = self.segments.extract_if(.., |segment| segment.live().sections == 0);
         let empty: Vec<_> = empty.map(|segment| segment.header().blob.clone()).collect();
-        let manifest = postcard::to_stdvec(self)?;
+        let manifest = postcard::to_vec(self)?;
         cache::put(
             MANIFEST,
             &[&Self::seal(&self.signature, &manifest), manifest.as_slice()].concat(),

@@ -49,7 +49,7 @@ pub fn from_wiki(written: &str, from: Option<&str>) -> Option<String> {
         _ if written.len() > MAX_LINK_BYTES => return None,
         "" => canonical_path(from?),
         page if page.starts_with("./") || page.starts_with("../") => resolve(page, from)?,
-        page => to_name(page.strip_suffix(".md").unwrap_or(page).trim_start_matches('/')),
+        page => to_name(page.trim_suffix(".md").trim_start_matches('/')),
     };
     Some(format!("{target}#{}", anchor(parts.next_back().unwrap_or_default())))
 }

@@ -163,6 +163,6 @@ fn readable(path: String, fields: &Map<String, Value>, text: &str) -> File {
     let is_set = |value: &Value| *value != "" && value.as_array().is_none_or(|it| !it.is_empty());
     let fields = fields.iter().filter(|(_, value)| is_set(value));
     let fields: String = fields.map(|(name, value)| format!("{name}: {value}\n")).collect();
-    let text = format!("{fields}\n{}\n", text.strip_suffix('\n').unwrap_or(text));
+    let text = format!("{fields}\n{}\n", text.trim_suffix('\n'));
     File { path, executable: false, bytes: text.into_bytes() }
 }

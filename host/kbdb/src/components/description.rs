@@ -87,7 +87,7 @@ impl Offer {
     pub fn describe(&self, environment: &Environment) -> Description {
         let Terms { folders, http, sockets, variables, .. } = self.filled_terms();
         let shown = |(name, value): (String, String)| {
-            let value = Some(value).filter(|_| !self.is_secret(&name));
+            let value = (!self.is_secret(&name)).then_some(value);
             (name, value)
         };
         let limits = self.limits(environment);

@@ -59,7 +59,7 @@ impl Context<'_> {
     /// A path for an answer. A guest learns only its place in the project, if it has one.
     pub(crate) fn shown(&self, path: PathBuf) -> PathBuf {
         match self.is_guest() {
-            true => path.strip_prefix(self.project.root()).map(Path::to_owned).unwrap_or_default(),
+            true => path.strip_prefix(self.project.root()).map_or_default(Path::to_owned),
             false => path,
         }
     }

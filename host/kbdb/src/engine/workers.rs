@@ -137,7 +137,7 @@ impl Workers {
             owner: Mutex::new(Some(owner)),
             listings: Mutex::default(),
             pool: Mutex::new(Pool { free: Vec::new(), seats }),
-            remedy: hosts.map(|hosts| hosts.remedy.clone()).unwrap_or_default(),
+            remedy: hosts.map_or_default(|hosts| hosts.remedy.clone()),
             // The last owner may have left merges undone.
             worked: AtomicBool::new(true),
             unrecovered,

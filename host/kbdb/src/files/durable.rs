@@ -54,5 +54,5 @@ fn stage(path: &Path, bytes: &[u8], kept: Option<Permissions>) -> io::Result<Nam
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent().filter(|parent| !parent.is_empty()).unwrap_or(Path::new("."))
 }

@@ -106,7 +106,7 @@ impl Tree {
             return true;
         }
         let ignored = self.ignored.get_or_insert_with(|| git_matcher(&self.root));
-        let mut way = relative.ancestors().filter(|it| !it.as_os_str().is_empty());
+        let mut way = relative.ancestors().filter(|it| !it.is_empty());
         way.any(|it| is_left_out(&self.exclude, ignored, it, is_folder || it != relative))
     }
 

@@ -97,7 +97,7 @@ impl Models {
 
     /// One system call, since every search asks.
     pub(crate) fn active_id(&self) -> Option<String> {
-        fs::read_link(&self.link).ok()?.into_os_string().into_string().ok()
+        fs::read_link(&self.link).ok()?.into_string().ok()
     }
 
     pub(crate) fn get(&self, id: &str) -> Option<Installed> {

@@ -146,7 +146,7 @@ impl Staged {
         }
         let found =
             if root.exists() { folder::find(&root, &mut |_| {}) } else { Default::default() };
-        let within = |path: &Path| path.strip_prefix(top).unwrap_or(path).to_owned();
+        let within = |path: &Path| path.trim_prefix(top).to_owned();
         let (mut skipped, mut taken, mut bytes) = (found.skipped, Vec::new(), 0);
         for skill in found.skills {
             let lacking = self.warnings.iter().find(|it| top.join(&it.path).starts_with(&skill));

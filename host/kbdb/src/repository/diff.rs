@@ -70,8 +70,7 @@ impl Display for Diff {
                 (_, None) => "note",
             };
             writeln!(f, "\n### {change:?} {what} {}\n", code(title))?;
-            let source =
-                source.as_ref().map(|it| format!(", from {}", code(it))).unwrap_or_default();
+            let source = source.as_ref().map_or_default(|it| format!(", from {}", code(it)));
             let conflict = if *conflict { ". **It has two versions.**" } else { "" };
             writeln!(f, "`{id}`{source}{conflict}\n\n{}", fenced(diff))?;
         }

@@ -96,7 +96,7 @@ fn repair_config(database: &Database) -> Result<Option<Mended>> {
         Some(sides) => {
             // Git has the common ancestor only until the merge is committed.
             let base = ask(folder, &["cat-file", "blob", &format!(":1:./{}", config::FILE)]);
-            let [ours, theirs] = sides.map(|side| String::from_utf8_lossy(&side).into_owned());
+            let [ours, theirs] = sides.map(String::from_utf8_lossy_owned);
             let merged = config::merge(&(base.unwrap_or_default() + "\n"), &ours, &theirs);
             (merged.map_err(unmended)?, Mending::Settled)
         }

@@ -55,9 +55,7 @@ pub fn add(database: &Database, add: &Add) -> Result<Proposal> {
 /// A skill installs whole or not at all. Answers with those, and with what may have held others.
 fn remove_partial_skills(top: &Path, omitted: &[Omitted]) -> Result<Vec<Problem>> {
     let (skills, mut skipped) = (folder::find(top, &mut |_| {}).skills, Vec::new());
-    let shown = |path: &Path| {
-        path.strip_prefix(top.parent().unwrap_or(top)).unwrap_or(path).display().to_string()
-    };
+    let shown = |path: &Path| path.trim_prefix(top.parent().unwrap_or(top)).display().to_string();
     for it in omitted {
         let path = top.join(&it.path);
         let inside = skills.iter().find_map(|skill| Some((skill, path.strip_prefix(skill).ok()?)));

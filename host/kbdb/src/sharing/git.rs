@@ -71,5 +71,5 @@ pub fn location(given: &str) -> Result<String> {
         Error::new(Code::NotFound, format!("{given:?} is neither a folder nor a git URL"))
             .hint("give a whole URL, or a folder that exists")
     })?;
-    path.into_os_string().into_string().map_err(|_| Error::invalid("the path is not UTF-8"))
+    path.into_string().map_err(|_| Error::invalid("the path is not UTF-8"))
 }

@@ -118,7 +118,7 @@ impl Repository {
         let (now, omitted) = unpack(&self.now, source)?;
         if !omitted.is_empty() {
             // A skill that was fetched and registered without them can go on without them.
-            let before = self.earlier(source).map(|(_, omitted)| omitted).unwrap_or_default();
+            let before = self.earlier(source).map_or_default(|(_, omitted)| omitted);
             if let Some(Omitted { path, what }) = omitted.iter().find(|it| !before.contains(it)) {
                 return Err(Error::invalid(format!("at its source, {path} is now {what}")));
             }

@@ -31,8 +31,7 @@ pub fn namesakes(context: &Context, target: &str) -> Result<Vec<Entry>> {
 pub fn find(context: &Context, target: &str, within: Option<Scope>) -> Result<Entry> {
     let mut found = namesakes(context, target)?.into_iter();
     found.find(|skill| within.is_none_or(|within| within == scope(skill))).ok_or_else(|| {
-        let place =
-            within.map(|scope| format!(" in the scope {}", scope.name())).unwrap_or_default();
+        let place = within.map_or_default(|scope| format!(" in the scope {}", scope.name()));
         Error::new(Code::NotFound, format!("no skill{place} has the name or kbid {target:?}"))
             .hint("`kbdb skill list` shows them all")
     })

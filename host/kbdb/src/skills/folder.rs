@@ -121,7 +121,7 @@ impl Listing {
             // A skill that is past a limit still has its main file checked.
             entries.sort_by_key(|(path, _)| !is_main_file(path));
             for (path, kind) in entries {
-                let relative = path.strip_prefix(&self.folder).unwrap_or(&path);
+                let relative = path.trim_prefix(&self.folder);
                 let name = relative
                     .to_str()
                     .ok_or_else(|| format!("the name {relative:?} is not UTF-8"))?;

@@ -140,9 +140,9 @@ impl ip_name_lookup::HostResolveAddressStream for Lookups<'_> {
         ip_name_lookup::HostResolveAddressStream::subscribe(&mut self.wasi, lookup)
     }
 
-    fn drop(&mut self, lookup: Resource<ResolveAddressStream>) -> Result<()> {
+    async fn drop(&mut self, lookup: Resource<ResolveAddressStream>) -> Result<()> {
         self.sockets.lookups.remove(&lookup.rep());
-        ip_name_lookup::HostResolveAddressStream::drop(&mut self.wasi, lookup)
+        ip_name_lookup::HostResolveAddressStream::drop(&mut self.wasi, lookup).await
     }
 }
 

@@ -100,11 +100,11 @@ fn lines(text: &str, Range { start, end }: Range<usize>) -> Range<usize> {
 /// Lets `edit` see a text without a byte order mark, in which every line ends. It also gets the
 /// file's kind of line end.
 fn in_whole_lines(text: &str, edit: impl FnOnce(&str, &str) -> Result<String>) -> Result<String> {
-    let body = text.strip_prefix(BOM).unwrap_or(text);
+    let body = text.trim_prefix(BOM);
     let line_end = line_end(body);
     let lacking = if body.is_empty() || body.ends_with('\n') { "" } else { line_end };
     let edited = edit(&[body, lacking].concat(), line_end)?;
-    Ok([&text[..text.len() - body.len()], edited.strip_suffix(lacking).unwrap_or(&edited)].concat())
+    Ok([&text[..text.len() - body.len()], edited.trim_suffix(lacking)].concat())
 }
 
 fn unusual(table: Keys) -> Error {

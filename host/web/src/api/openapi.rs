@@ -86,7 +86,7 @@ fn parameters(endpoint: &Endpoint, schemas: &mut SchemaGenerator) -> Vec<Value> 
         }
         parameters.push(parameter);
     }
-    let query = endpoint.query.map(|query| query(schemas).to_value()).unwrap_or_default();
+    let query = endpoint.query.map_or_default(|query| query(schemas).to_value());
     for (name, schema) in query["properties"].as_object().into_iter().flatten() {
         let required = query["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
         parameters

@@ -81,7 +81,7 @@ impl Public {
             let (scheme, authority) = (url.scheme_str()?, url.authority()?);
             let usual = [("http", 80), ("https", 443)].into_iter().find(|it| it.0 == scheme)?.1;
             let port = authority.port_u16().filter(|port| *port != usual);
-            let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+            let port = port.map_or_default(|port| format!(":{port}"));
             let host = authority.host().to_owned();
             let is_bare = url.path() == "/" && url.query().is_none();
             is_bare.then(|| Self { origin: format!("{scheme}://{host}{port}"), host })

@@ -49,7 +49,7 @@ fn show(page: impl Template) -> Result<Response> {
 
 /// Shows a form again with what was typed into it, under the status of what went wrong.
 fn show_again(page: impl Template, failure: Option<&Failure>) -> Result<Response> {
-    let status = failure.map(|failure| failure.status).unwrap_or_default();
+    let status = failure.map_or_default(|failure| failure.status);
     Ok((status, show(page)?).into_response())
 }
 

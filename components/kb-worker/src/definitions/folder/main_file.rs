@@ -68,7 +68,7 @@ impl MainFile {
         }
         let text = |key| fields.get(key).and_then(Node::text);
         let mut parts = Vec::from_iter(text("documentation").or(text("description")));
-        let documented = fields.get("documentation").map(Node::entries).unwrap_or_default();
+        let documented = fields.get("documentation").map_or_default(Node::entries);
         let others =
             ["input_structure", "output_format", "error_handling", "best_practices", "constraints"];
         let others = others.into_iter().filter_map(|key| Some((key, fields.get(key)?)));
@@ -90,7 +90,7 @@ impl MainFile {
         let entries = yaml::top_level_entries(yaml);
         let yaml = match entries.iter().find(|(key, _)| key.eq_ignore_ascii_case("name")) {
             Some((_, entry)) => {
-                let start = entry.as_ptr() as usize - yaml.as_ptr() as usize;
+                let start = yaml.substr_range(entry)?.start;
                 let mut lines = entry.split_inclusive('\n');
                 let first = lines.next().unwrap_or_default().len();
                 let rest: usize = lines.take_while(|it| it.starts_with(' ')).map(str::len).sum();

@@ -63,8 +63,8 @@ impl Metadata {
 
     pub fn read(fields: &Node) -> Self {
         let text = |keys: &[&str]| field(fields, keys).and_then(Node::text);
-        let words = |keys: &[&str]| field(fields, keys).map(Node::words).unwrap_or_default();
-        let items = |keys: &[&str]| field(fields, keys).map(Node::items).unwrap_or_default().iter();
+        let words = |keys: &[&str]| field(fields, keys).map_or_default(Node::words);
+        let items = |keys: &[&str]| field(fields, keys).map_or_default(Node::items).iter();
         let is_manual = fields.get("disable-model-invocation").and_then(Node::flag) == Some(true);
         let trigger =
             match text(&["trigger-type", "trigger"]).map(|it| it.to_lowercase()).as_deref() {
@@ -74,8 +74,7 @@ impl Metadata {
                 _ => Trigger::Auto,
             };
         let mut capabilities = words(&["capabilities"]);
-        let detailed =
-            field(fields, &["capabilities-detail"]).map(Node::entries).unwrap_or_default();
+        let detailed = field(fields, &["capabilities-detail"]).map_or_default(Node::entries);
         let is_supported = |it: &Node| it.get("supported").unwrap_or(it).flag() != Some(false);
         capabilities
             .extend(detailed.iter().filter(|(_, it)| is_supported(it)).map(|it| it.0.clone()));
@@ -141,7 +140,7 @@ pub fn arguments(fields: &Node) -> Vec<ArgumentDefinition> {
     };
     let mut seen = FxHashSet::default();
     arguments.retain(|it| template::is_argument_name(&it.name) && seen.insert(it.name.clone()));
-    let required = properties.and(declared.get("required")).map(Node::words).unwrap_or_default();
+    let required = properties.and(declared.get("required")).map_or_default(Node::words);
     for argument in arguments.iter_mut().filter(|it| required.contains(&it.name)) {
         argument.required = Some(true);
     }

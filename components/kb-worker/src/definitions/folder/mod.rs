@@ -94,7 +94,7 @@ impl Guest for Worker {
             }
         }
         let parcel = Parcel::new(layer, Vec::new(), &entries, Vec::new())?;
-        Ok((postcard::to_stdvec(&parcel)?, skipped))
+        Ok((postcard::to_vec(&parcel)?, skipped))
     }
 
     fn retain(layer: Layer, stamps: Vec<u64>) -> Result<Vec<u32>> {

@@ -24,12 +24,12 @@ pub fn build(entries: &[Entry]) -> Result<Header> {
     let mut stored = Vec::new();
     for entry in entries {
         stored.clear();
-        stored = postcard::to_extend(&entry.document, stored)?;
+        postcard::to_extend(&entry.document, &mut stored)?;
         let first = writer.add_document(row(entry), &stored)?;
         keys.extend(keys::of_document(&entry.document).into_iter().map(|key| (key, first)));
         for (number, section) in (first..).zip(&entry.sections) {
             stored.clear();
-            stored = postcard::to_extend(section, stored)?;
+            postcard::to_extend(section, &mut stored)?;
             writer.add_section(&stored, inverted.lengths[number as usize])?;
             keys.extend(keys::of_section(&entry.document, section).map(|key| (key, number)));
         }

@@ -123,7 +123,7 @@ impl DictionaryWriter {
         if self.block.is_empty() {
             self.first = text.to_vec();
         }
-        self.block = postcard::to_extend(&Term { text, list }, std::mem::take(&mut self.block))?;
+        postcard::to_extend(&Term { text, list }, &mut self.block)?;
         if self.block.len() >= BLOCK_BYTES {
             self.end_block(blob)?;
         }
@@ -134,7 +134,7 @@ impl DictionaryWriter {
         if !self.block.is_empty() {
             self.end_block(blob)?;
         }
-        blob.write(&postcard::to_stdvec(&self.blocks)?)
+        blob.write(&postcard::to_vec(&self.blocks)?)
     }
 
     fn end_block(&mut self, blob: &mut BlobWriter) -> Result<()> {

@@ -66,10 +66,7 @@ pub fn whole(page: &mut Page, skill: &Skill) {
         page.text(format_args!("  {{{{{}}}}}", it.name));
         page.column(FAINT, it.argument_type.map_or("", |it| it.name()));
         page.column(FAINT, page::flag(it.required == Some(true), "required"));
-        page.column(
-            FAINT,
-            it.default.as_ref().map(|it| format!("default {it:?}")).unwrap_or_default(),
-        );
+        page.column(FAINT, it.default.as_ref().map_or_default(|it| format!("default {it:?}")));
         page.column(PLAIN, it.description.as_deref().unwrap_or_default()).end();
     }
     for it in &skill.metadata.dependencies {

@@ -200,7 +200,7 @@ impl BrowseArguments {
 
 fn offer(page: &mut Page, it: &Offer) {
     page.styled(STRONG, &it.name);
-    page.column(PLAIN, it.author.as_ref().map(|it| format!("by {it}")).unwrap_or_default());
+    page.column(PLAIN, it.author.as_ref().map_or_default(|it| format!("by {it}")));
     page.column(FAINT, format_args!("updated {}", day(it.updated_at)));
     page.column(FAINT, count(it.adopters as u32, "adopter")).end();
     it.description.lines().take(1).for_each(|line| page.text("  ").line(line));

@@ -3,7 +3,6 @@
 //! Every start of a daemon does this for what is followed. A file is inspected through its open
 //! folder, which costs half as much as through its path.
 
-use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::{fs, io, mem};
 
@@ -53,7 +52,7 @@ impl Tree {
                     if let Err(error) = self.read(folder, with_files, it) {
                         it.listing.skipped.push(self.problem(folder, error.to_string()));
                     }
-                    Ok::<_, Infallible>(())
+                    Ok::<_, !>(())
                 });
             for Walker { listing: mut found, folders, .. } in walkers {
                 // The shorter list is the one to copy.
@@ -73,7 +72,7 @@ impl Tree {
         if has_endless_rules(folder) {
             return Err(io::Error::other(ENDLESS_RULES));
         }
-        let mut relative = folder.strip_prefix(&self.root).unwrap_or(folder).to_owned();
+        let mut relative = folder.trim_prefix(&self.root).to_owned();
         let (source, below) = (self.source_of(folder), relative.clone());
         for entry in fs::read_dir(folder).map_err(|error| error.kind())? {
             let entry = entry?;

@@ -347,9 +347,7 @@ pub(super) fn shown(context: &Context, skill: &Entry) -> Result<ProposedSkill> {
     let source = ticket.map(|ticket| ticket.source.shown(context)).transpose()?;
     Ok(ProposedSkill {
         skill: Registered { name, kbid, scope, source, ..Registered::default() },
-        text: main
-            .map(|it| encoding_rs::UTF_8.decode(&it.bytes).0.into_owned())
-            .unwrap_or_default(),
+        text: main.map_or_default(|it| encoding_rs::UTF_8.decode(&it.bytes).0.into_owned()),
         files: files.iter().map(ListedFile::from).collect(),
         destination: context
             .shown(catalogue::location(context, skill).unwrap_or(context.paths(scope).records)),

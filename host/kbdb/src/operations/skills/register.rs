@@ -254,7 +254,7 @@ impl Draft {
             text: candidate.main.1,
             files: self.files.iter().map(ListedFile::from).collect(),
             destination: context.shown(context.paths(scope).records),
-            diff: old_files.map(|old| merge::diff(&old, &self.files)).unwrap_or_default(),
+            diff: old_files.map_or_default(|old| merge::diff(&old, &self.files)),
         };
         Ok((proposed, self))
     }

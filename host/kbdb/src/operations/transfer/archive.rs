@@ -226,7 +226,7 @@ impl Lines {
             }
             require_within_limit(line.len())?;
             self.number += 1;
-            let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+            let json = line.trim_prefix("\u{feff}".as_bytes()).trim_ascii();
             if !json.is_empty() {
                 self.read += 1;
                 return Ok(Some(serde_json::from_slice(json).map_err(|it| it.to_string())));

@@ -116,7 +116,7 @@ impl Mender<'_> {
         let (mut mended, mut puts, mut deletes) = (Vec::new(), Vec::new(), Vec::new());
         for (key, path) in self.located(Vec::from_iter(paths))? {
             let damaged = read(context, scope, std::slice::from_ref(&key))?.pop().flatten();
-            let sides = damaged.as_deref().map(markers::versions).unwrap_or_default();
+            let sides = damaged.as_deref().map_or_default(markers::versions);
             let copies = offered.remove(path.as_str()).unwrap_or_default();
             let found = match choose(context, &key, sides)? {
                 Some(side) => Some((side, Mending::Settled)),

@@ -75,7 +75,7 @@ pub fn changes(old: Option<&Document>, new: Option<&Document>) -> Diff {
             String::from_iter(details.map(|(label, value)| format!("{label}: {value}\n")));
         format!("{details}\n{}\n", text.trim_end())
     };
-    let [old, new] = [old, new].map(|document| document.map(written).unwrap_or_default());
+    let [old, new] = [old, new].map(|document| document.map_or_default(written));
     block_in_place(|| Diff::between(&old, &new))
 }
 
