@@ -1,12 +1,15 @@
 //! The personal database beside a project's, seen from two projects of one user.
 
+use std::sync::OnceLock;
 use std::{fs, thread};
 
+use kbdb::operations::{GetSkill, LearnFiles};
 use serde_json::{Value, json};
 
 use super::{
     assert_names, body, contents, get, install, install_mine, learn, register, write_skill,
 };
+use crate::daemon::{stop, write_many};
 use crate::support::{Sandbox, assert_holds, column, files_holding, string};
 
 const OTHER: &str = "--db=../other";
@@ -118,6 +121,45 @@ fn two_daemons_write_to_the_personal_database_at_once() {
     }
     assert_eq!(kb.content(&docid).split_whitespace().count(), 13);
     assert_eq!(kb.json(&["history", &docid])["conflict"], false);
+}
+
+#[test]
+fn a_skill_that_another_project_keeps_replacing_is_always_there() {
+    let kb = two_projects();
+    let replace = |version: u32| {
+        let folder = write_skill(&kb, kb.outside("tidy"), &format!("Version {version}."));
+        register(&kb, folder, &["--scope=mine", OTHER]);
+    };
+    replace(0);
+    let (database, get) = (kb.database(), GetSkill { skill: "tidy".into(), scope: None });
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| (1..=40).for_each(replace));
+        while !writer.is_finished() {
+            assert_eq!(database.run(&get).unwrap().name, "tidy");
+        }
+    });
+    assert_eq!(database.run(&get).unwrap().body, "Version 40.\n");
+}
+
+#[test]
+fn what_another_project_writes_shows_while_a_bulk_learn_runs() {
+    let kb = two_projects();
+    install_mine(&kb, "tidy", "Old.");
+    stop(&kb);
+    write_many(&kb, 20);
+    let (database, meanwhile) = (kb.database(), OnceLock::new());
+    let replace_and_get = || {
+        register(&kb, write_skill(&kb, kb.outside("tidy"), "New."), &["--scope=mine", OTHER]);
+        database.run(&GetSkill { skill: "tidy".into(), scope: None }).map(|skill| skill.body)
+    };
+    let on_progress = |progress: kbdb::Progress| {
+        if progress.total == 20 && progress.done > 0 {
+            meanwhile.get_or_init(replace_and_get);
+        }
+    };
+    let learn = LearnFiles { paths: vec![kb.root().join("docs")], ..LearnFiles::default() };
+    database.run_with_progress(&learn, &on_progress).unwrap();
+    assert_eq!(meanwhile.into_inner().unwrap().unwrap(), "New.\n");
 }
 
 #[test]

@@ -79,7 +79,7 @@ impl Engine {
             let Some(session) = self.healthy_session() else { continue };
             for context in self.open_contexts(self.context(&session, &kbdb_ipc::Nobody)) {
                 let session = context.session;
-                if !self.is_in_place() || session.is_learning() {
+                if !self.is_in_place() || session.learning().is_some() {
                     break;
                 }
                 // A write that is under way indexes what it brings, and can show its progress.

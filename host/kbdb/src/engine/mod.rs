@@ -41,7 +41,7 @@ use extracts::Extracts;
 use meaning::Meaning;
 use workers::Remedy;
 
-/// How often an operation runs, if a new session may cure its failure.
+/// How often an operation runs, if a new session or a newer index may cure its failure.
 const ATTEMPTS: u32 = 3;
 /// How often a write runs, if other machines keep changing the same document first.
 const RACES: u32 = 30;
@@ -113,7 +113,7 @@ impl Engine {
             let committed = Committed(caller);
             let mut context = self.context_for(role, owner)?;
             let session = context.session;
-            let mut began = false;
+            let (mut began, changes) = (false, session.changes());
             let outcome = session.prepare(&context, O::NEEDS, writes).and_then(|()| {
                 if writes {
                     context.check_cancelled()?;
@@ -147,6 +147,15 @@ impl Engine {
                     if error.code == Code::Conflict
                         && session.workers.have_lost_race()
                         && attempts < RACES =>
+                {
+                    attempts += 1;
+                }
+                Err(error)
+                    if matches!(error.code, Code::NotFound | Code::Damaged)
+                        && O::NEEDS == Needs::CurrentIndex
+                        && O::EFFECT != Effect::WritesOnce
+                        && attempts < ATTEMPTS
+                        && session.has_changed_since(&context, changes) =>
                 {
                     attempts += 1;
                 }

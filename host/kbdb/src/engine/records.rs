@@ -1,6 +1,7 @@
 //! Notices changes to the records, whether kbdb, git or another machine made them, and has the worker index them.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -74,27 +75,67 @@ impl Records {
     }
 
     pub fn refresh(&mut self, context: &Context) -> Result<()> {
-        let (workers, layer) = (context.workers, self.layer);
+        let is_learning = context.session.learning() == Some(self.layer);
         let touched = self.touched.clone().filter(|_| !self.is_polled).map(Vec::from_iter);
-        let mut stale = workers
-            .change(|api, it| api.indexing.call_begin_refresh(it, layer, touched.as_deref()))?;
-        if !context.session.is_learning() && !self.revisit.is_empty() {
-            stale = Vec::from_iter(&self.revisit | &BTreeSet::from_iter(stale));
-        }
-        let load = |docids: &[String]| culprits::load(context, layer, docids);
-        ingest::spread(context, &stale, |_| DOCUMENT_BYTES, load)?;
-        workers.change(|api, store| api.indexing.call_finish_refresh(store, layer))?;
+        let revisit = (!is_learning).then_some(&self.revisit);
+        let stale = self.compare(context, touched.as_deref(), revisit)?;
         if !self.is_polled || self.worked_at.elapsed() > POLLED_CHORES {
             self.worked_at = Instant::now();
-            workers.note_work();
+            context.workers.note_work();
         }
         // A bulk learn may yet index an older state of a document, so all is compared again after it.
-        if !context.session.is_learning() {
+        if !is_learning {
             self.touched = Some(BTreeSet::new());
             self.revisit.clear();
         } else if self.is_polled {
             self.revisit.extend(stale);
         }
         Ok(())
+    }
+
+    /// The paths of the shards that the next refresh would have to look at.
+    pub fn touched_shards(&self) -> Vec<String> {
+        let names_in = |path: &str| {
+            let entries = fs::read_dir(self.folder.join(path)).into_iter().flatten().flatten();
+            Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()))
+        };
+        let shards_of = |path: &String| match path.contains('/') {
+            true => vec![path.clone()],
+            false => names_in(path).iter().map(|name| format!("{path}/{name}")).collect(),
+        };
+        let shards: BTreeSet<_> = match &self.touched {
+            _ if self.is_polled => BTreeSet::new(),
+            Some(touched) => touched.iter().flat_map(shards_of).collect(),
+            None => names_in("").iter().flat_map(shards_of).collect(),
+        };
+        Vec::from_iter(shards)
+    }
+
+    /// Spares the next refresh these shards, unless they change again.
+    pub fn refresh_shards(&mut self, context: &Context, shards: &[String]) -> Result<()> {
+        self.compare(context, Some(shards), None)?;
+        if let Some(touched) = &mut self.touched {
+            shards.iter().for_each(|shard| _ = touched.remove(shard));
+        }
+        Ok(())
+    }
+
+    /// Indexes the documents that have changed under the paths, and those in `also`. Answers with both.
+    fn compare(
+        &self,
+        context: &Context,
+        paths: Option<&[String]>,
+        also: Option<&BTreeSet<String>>,
+    ) -> Result<Vec<String>> {
+        let (workers, layer) = (context.workers, self.layer);
+        let mut stale =
+            workers.change(|api, it| api.indexing.call_begin_refresh(it, layer, paths))?;
+        if let Some(also) = also.filter(|also| !also.is_empty()) {
+            stale = Vec::from_iter(also | &BTreeSet::from_iter(stale));
+        }
+        let load = |docids: &[String]| culprits::load(context, layer, docids);
+        ingest::spread(context, &stale, |_| DOCUMENT_BYTES, load)?;
+        workers.change(|api, store| api.indexing.call_finish_refresh(store, layer))?;
+        Ok(stale)
     }
 }

@@ -1,16 +1,17 @@
 //! The index with what keeps it current.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::mem::DropGuard;
 use std::sync::Arc;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use kbdb_runtime::wit::types::ErrorCode;
+use kbdb_runtime::wit::types::{ErrorCode, Layer};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Context;
 use super::git_index::GitIndex;
 use super::guests::Guests;
+use super::ingest::Taken;
 use super::meaning::Mark;
 use super::records::Records;
 use super::sources::Sources;
@@ -19,6 +20,10 @@ use crate::operations::{Needs, Problem};
 use crate::scope::ScopePaths;
 use crate::skills::preferences::Preferences;
 use crate::{Environment, Project, Result, Scope, cancellation, files};
+
+/// A learn of no more is compared with the records in one go.
+const FEW_SECTIONS: u32 = 1024;
+const SHARDS_IN_STEP: usize = 16;
 
 pub struct Session {
     pub workers: Workers,
@@ -34,8 +39,10 @@ pub struct Session {
     pub vectors_given: Mutex<Mark>,
     sources: Mutex<Sources>,
     scrubbed: AtomicBool,
-    /// Present during a bulk learn.
-    git_index: Mutex<Option<GitIndex>>,
+    /// Present during a bulk learn: its layer, and git's index as last seen.
+    learning: Mutex<Option<(Layer, GitIndex)>>,
+    /// How often catching up has met changes, or could not rule them out.
+    changes: AtomicU64,
     merging: Mutex<()>,
 }
 
@@ -47,7 +54,7 @@ impl Session {
             let folder = files::resolve(&folder).unwrap_or(folder);
             Records::new(scope.layer(), folder, workers.is_swapped(scope))
         }));
-        let (preferences, planting, guests, scrubbed, git_index, merging) = Default::default();
+        let (preferences, planting, guests, scrubbed, learning, merging) = Default::default();
         Self {
             stood_in_for: Mutex::default(),
             vectors_given: Mutex::default(),
@@ -58,7 +65,8 @@ impl Session {
             extractors: OnceLock::new(),
             sources,
             scrubbed,
-            git_index,
+            learning,
+            changes: AtomicU64::default(),
             merging,
         }
     }
@@ -84,8 +92,27 @@ impl Session {
         let mut sources = cancellation::lock(&self.sources, context.caller)?;
         // A bulk learn indexes its own records, and searches should not wait to do it again,
         // unless git has changed some too.
-        let git_moved = self.git_index.lock().as_mut().is_some_and(GitIndex::has_changed);
-        sources.catch_up(context, git_moved || !self.is_learning())
+        let passed_over = self
+            .learning
+            .lock()
+            .as_mut()
+            .and_then(|(layer, git_index)| (!git_index.has_changed()).then_some(*layer));
+        sources.catch_up(context, passed_over)
+    }
+
+    pub(super) fn note_change(&self) {
+        self.changes.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// A mark for [`Self::has_changed_since`].
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Ordering::Relaxed)
+    }
+
+    /// Git, another project's owner or another machine can remove a record that a running request has
+    /// just found in the index.
+    pub fn has_changed_since(&self, context: &Context, mark: u64) -> bool {
+        self.catch_up(context).is_ok() && self.changes() != mark
     }
 
     pub fn sources(&self) -> MutexGuard<'_, Sources> {
@@ -99,29 +126,46 @@ impl Session {
     }
 
     /// Runs jobs that store records and index them too.
-    pub fn learn_in_bulk<T>(
+    pub fn learn_in_bulk(
         &self,
         context: &Context,
-        jobs: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let set = |git_index| {
+        layer: Layer,
+        jobs: impl FnOnce() -> Result<Taken>,
+    ) -> Result<Taken> {
+        let set = |learning| {
             let _no_refresh_runs = self.sources.lock();
-            *self.git_index.lock() = git_index;
+            *self.learning.lock() = learning;
         };
         // In this order, so that a pull falls before the one or after the other.
         let git_index = GitIndex::of(context.project.root());
         self.catch_up(context)?;
-        set(Some(git_index));
+        set(Some((layer, git_index)));
         // The daemon outlives a panic, and must not pass over the records from then on.
-        let outcome = panic::catch_unwind(AssertUnwindSafe(jobs));
-        set(None);
-        let learned = outcome.unwrap_or_else(|bug| panic::resume_unwind(bug))?;
+        let learning = DropGuard::new((), |()| set(None));
+        let learned = jobs()?;
+        if learned.intake.sections > FEW_SECTIONS {
+            self.compare_in_steps(context, Scope::of_layer(layer))?;
+        }
+        drop(learning);
         self.catch_up(context)?;
         Ok(learned)
     }
 
-    pub fn is_learning(&self) -> bool {
-        self.git_index.lock().is_some()
+    /// Does most of the comparison that ends a bulk learn, and lets searches in between the steps.
+    fn compare_in_steps(&self, context: &Context, scope: Scope) -> Result<()> {
+        self.catch_up(context)?;
+        let shards = self.sources().records(scope).touched_shards();
+        for step in shards.chunks(SHARDS_IN_STEP) {
+            let mut sources = self.sources();
+            sources.records(scope).refresh_shards(context, step)?;
+            MutexGuard::unlock_fair(sources);
+        }
+        Ok(())
+    }
+
+    /// The layer that a bulk learn is filling.
+    pub fn learning(&self) -> Option<Layer> {
+        self.learning.lock().as_ref().map(|(layer, _)| *layer)
     }
 
     /// Leaves no trace in the index of records that were just erased.

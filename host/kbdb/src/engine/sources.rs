@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use kbdb_runtime::wit::types::Layer;
+
 use super::Context;
 use super::followed_skills::FollowedSkills;
 use super::following::Following;
@@ -41,8 +43,9 @@ impl Sources {
         Self { watcher, is_settled: false, scopes, plugins: None }
     }
 
-    /// Brings the index up to date with the followed files, and with the records if `with_records`.
-    pub fn catch_up(&mut self, context: &Context, with_records: bool) -> Result<()> {
+    /// Brings the index up to date with the followed files, and with the records of every other layer
+    /// than `passed_over`.
+    pub fn catch_up(&mut self, context: &Context, passed_over: Option<Layer>) -> Result<()> {
         // Everybody takes note first, so that a failure below loses no event.
         let changes = self.watcher.drain();
         for ScopeSources { records, following, skills, .. } in &mut self.scopes {
@@ -61,7 +64,11 @@ impl Sources {
             context.workers.require_in_place()?;
             context.workers.require_same_store(context.project)?;
         }
+        if !is_quiet || self.scopes.iter().any(|it| it.records.is_polled) {
+            context.session.note_change();
+        }
         for sources in &mut self.scopes {
+            let with_records = passed_over != Some(sources.scope.layer());
             if sources.records.is_polled || with_records && sources.records.are_behind() {
                 if sources.records.watch_and_check_settings(&mut self.watcher) {
                     context.require_current_analyser()?;
@@ -75,6 +82,10 @@ impl Sources {
         plugins.catch_up(context, &mut self.watcher)?;
         self.is_settled = true;
         Ok(())
+    }
+
+    pub(super) fn records(&mut self, scope: Scope) -> &mut Records {
+        &mut self.scopes[scope as usize].records
     }
 
     /// Reads again what a scope follows. The next request indexes it.

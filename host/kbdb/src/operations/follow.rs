@@ -79,7 +79,7 @@ impl Follow {
             |source: &str| roots.iter().any(|it| it == "." || Path::new(source).starts_with(it));
         let mut intake = Intake::default();
         if self.skills {
-            following.catch_up(context, true)?;
+            following.catch_up(context, None)?;
             let mut skills = catalogue::all(context)?;
             skills.retain(|it| {
                 it.layer == scope.followed_skills_layer()

@@ -213,7 +213,7 @@ impl Lesson {
             })
         };
         let jobs = || ingest::take_in(context, Verb::Learn(layer), &items, bytes, input);
-        let Taken { mut intake, refused } = context.session.learn_in_bulk(context, jobs)?;
+        let Taken { mut intake, refused } = context.session.learn_in_bulk(context, layer, jobs)?;
         if let ([(path, error)], [], 0) = (&refused[..], &self.skipped[..], intake.documents) {
             return Err(error.clone().at(path.as_ref()));
         }

@@ -24,6 +24,6 @@ impl Operation for Refresh {
     type Output = Refreshed;
 
     fn run(&self, context: &Context) -> Result<Refreshed> {
-        Ok(Refreshed { learning: context.session.is_learning() })
+        Ok(Refreshed { learning: context.session.learning().is_some() })
     }
 }

@@ -76,7 +76,7 @@ impl Engine {
 impl Model {
     fn prune_if_wasteful(&self, context: &Context, kept: &mut u64) -> Result<()> {
         let records = || self.store.lock().end().records;
-        if records() <= 2 * *kept + SPARE_RECORDS || context.session.is_learning() {
+        if records() <= 2 * *kept + SPARE_RECORDS || context.session.learning().is_some() {
             return Ok(());
         }
         // An index that is being filled would disown good vectors.
