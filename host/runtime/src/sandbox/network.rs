@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use wasmtime::Result;
 use wasmtime::component::{HasData, Linker, Resource};
 use wasmtime_wasi::WasiCtxBuilder;
-use wasmtime_wasi::p2::bindings::sockets::ip_name_lookup::{self, ResolveAddressStream};
 use wasmtime_wasi::p2::bindings::sockets::network::{self, ErrorCode, IpAddress};
+use wasmtime_wasi::p2::bindings::sync::sockets::ip_name_lookup::{self, ResolveAddressStream};
 use wasmtime_wasi::p2::{DynPollable, SocketError, SocketResult};
 use wasmtime_wasi::sockets::{SocketAddrUse, WasiSocketsCtxView};
 use wasmtime_wasi_http::{
@@ -140,9 +140,9 @@ impl ip_name_lookup::HostResolveAddressStream for Lookups<'_> {
         ip_name_lookup::HostResolveAddressStream::subscribe(&mut self.wasi, lookup)
     }
 
-    async fn drop(&mut self, lookup: Resource<ResolveAddressStream>) -> Result<()> {
+    fn drop(&mut self, lookup: Resource<ResolveAddressStream>) -> Result<()> {
         self.sockets.lookups.remove(&lookup.rep());
-        ip_name_lookup::HostResolveAddressStream::drop(&mut self.wasi, lookup).await
+        ip_name_lookup::HostResolveAddressStream::drop(&mut self.wasi, lookup)
     }
 }
 
