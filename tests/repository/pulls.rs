@@ -1,12 +1,13 @@
 //! Clones, worktrees and pulls, with their daemons running.
 
-use std::sync::OnceLock;
+use std::fs;
+use std::sync::{Once, OnceLock};
 
 use kbdb::operations::LearnFiles;
 
 use super::{repair, repository};
-use crate::daemon::write_many;
-use crate::support::{Sandbox, column};
+use crate::daemon::{stop, write_many};
+use crate::support::{Sandbox, column, files_below};
 
 /// A teammate's clone, with a home and a daemon of its own.
 fn clone_of(origin: &Sandbox) -> Sandbox {
@@ -83,6 +84,29 @@ fn a_pull_shows_while_a_bulk_learn_runs() {
     database.run_with_progress(&learn, &on_progress).unwrap();
     assert_eq!(meanwhile.get().unwrap(), &["limit 200"]);
     assert_eq!(clone.json(&["search", "farewell"])["total"], 20);
+}
+
+#[test]
+fn records_that_change_during_a_large_learn_show_when_it_ends() {
+    const FILES: u64 = 1100;
+    let kb = Sandbox::bare();
+    kb.note("Limit", "wombat");
+    stop(&kb);
+    let revisions = files_below(&kb.root().join(".kbdb/documents"));
+    write_many(&kb, FILES);
+
+    let (learn, once) =
+        (LearnFiles { paths: vec![kb.root().join("docs")], ..LearnFiles::default() }, Once::new());
+    let remove = || revisions.iter().for_each(|(path, _)| fs::remove_file(path).unwrap());
+    let on_progress = |progress: kbdb::Progress| {
+        if progress.total == FILES && progress.done > 0 {
+            once.call_once(remove);
+        }
+    };
+    let database = kb.database();
+    database.run_with_progress(&learn, &on_progress).unwrap();
+    assert_eq!(kb.json(&["search", "wombat"])["total"], 0);
+    assert_eq!(kb.json(&["search", "farewell"])["total"], FILES);
 }
 
 #[test]
