@@ -8,6 +8,7 @@ use serde_json::json;
 use super::skills::write_skill;
 use super::{bundled, text};
 use crate::support::{Outcome, Sandbox, column, files_holding};
+use crate::terminal::pty::on_terminal;
 
 fn names(kb: &Sandbox) -> Vec<String> {
     column(&kb.json(&["plugin", "list"]), "name")
@@ -40,6 +41,17 @@ fn what_is_asked_for_is_shown_and_needs_consent() {
         assert!(asked.contains(part), "{asked}");
     }
     assert!(names(&kb).is_empty());
+}
+
+#[test]
+fn a_person_sees_the_characters_of_a_skill_that_only_a_model_reads() {
+    let kb = Sandbox::empty();
+    let folder = kb.plugin("sly", "description = \"Knots\\u200b\"");
+    write_skill(&kb, &folder.join("skills"), "moor", "Tie\u{e0041} a bowline.");
+    let (_, shown) = on_terminal(kb.command(&["plugin", "install", text(&folder)]), "n\n");
+    for part in [r"Knots\u{200b}", r"| Tie\u{e0041} a bowline."] {
+        assert!(shown.contains(part), "{shown}");
+    }
 }
 
 #[test]

@@ -22,7 +22,8 @@ fn request(kb: &Sandbox, arguments: &[&str]) -> String {
 #[test]
 fn a_terminal_shows_all_of_it_and_only_a_yes_counts() {
     let kb = Sandbox::bare();
-    let folder = write_skill(&kb, "src/tidy", "First line.\nHidden: \x1b[2J\u{e0041}\nLast line.");
+    let body = "First ⚠\u{fe0f}.\nHidden: \x1b[2J\u{e0041}é\u{e0100}\u{200d}\u{3164}\nLast line.";
+    let folder = write_skill(&kb, "src/tidy", body);
     set_mode(&kb.write(folder.join("run.sh"), "true"), 0o755);
     let answer = |typed| on_terminal(kb.command(&["skill", "register", "src/tidy"]), typed);
     for typed in ["n\n", "\n", "\x04"] {
@@ -32,7 +33,7 @@ fn a_terminal_shows_all_of_it_and_only_a_yes_counts() {
     let (code, shown) = answer("y\n");
     assert_eq!((code, names(&kb)), (Some(0), vec!["tidy".to_owned()]));
     let destination = format!("in the scope shared ({})", kb.root().join(".kbdb").display());
-    let text = "| First line.\n| Hidden: \\u{1b}[2J\\u{e0041}\n| Last line.\n";
+    let text = "| First ⚠\u{fe0f}.\n| Hidden: \\u{1b}[2J\\u{e0041}é\\u{e0100}\\u{200d}\\u{3164}\n| Last line.\n";
     for part in [&destination, "run.sh (4 bytes, executable)", "| name: tidy", text, "Approve?"] {
         assert_names(&shown, part);
     }

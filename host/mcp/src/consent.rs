@@ -90,7 +90,7 @@ pub fn question(proposal: &Proposal, request: &Request) -> Result<ElicitRequest,
     if !elicitation.is_some_and(|it| it.supports_form()) {
         return Err(Verdict::Open("this client cannot ask for it"));
     }
-    let shown = visible(&proposal.to_string());
+    let shown = kbdb::reveal(proposal.to_string());
     if shown.len() > QUESTION_BYTES {
         return Err(Verdict::Open("it is too long to show here"));
     }
@@ -99,20 +99,6 @@ pub fn question(proposal: &Proposal, request: &Request) -> Result<ElicitRequest,
         message: format!("An agent asks kbdb to do this. Accept to approve it.\n\n{shown}"),
         requested_schema: ElicitationSchema::new(BTreeMap::new()),
     }))
-}
-
-/// Spells out the characters that a model would read and a person would not see.
-fn visible(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        // After a letter, Rust leaves a combining mark as it is.
-        let is_printable = || format!("a{character}").escape_debug().count() == 2;
-        match character.is_ascii_graphic() || "\n\t ".contains(character) || is_printable() {
-            true => shown.push(character),
-            false => shown.extend(character.escape_default()),
-        }
-    }
-    shown
 }
 
 /// Asks a client that began with `initialize`. The question is withdrawn when its call is cancelled,

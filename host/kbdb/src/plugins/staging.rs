@@ -14,7 +14,7 @@ use crate::operations::{Fetch, Problem, ValidateSkills};
 use crate::sharing::{self, git};
 use crate::skills::remotes::without_credentials;
 use crate::skills::{self, folder};
-use crate::{Code, Database, Environment, Error, Project, Result};
+use crate::{Code, Database, Environment, Error, Project, Result, reveal};
 
 /// The skills are held in memory.
 const SKILLS_BYTES: u64 = 256 << 20;
@@ -96,7 +96,7 @@ impl Staged {
     pub fn review(&self) -> String {
         let Plugin { name, version, description, source, components, .. } = self.plugin();
         let mut text = format!("Install the plugin {name} {version} from {source}\n");
-        text.extend(description.map(|it| format!("  {}\n", it.escape_debug())));
+        text.extend(description.map(|it| format!("  {}\n", it.replace('\n', "\\n"))));
         text.extend(self.replaces.iter().map(|it| format!("  It replaces version {it}\n")));
         for (path, files) in &self.skills {
             let _ = writeln!(text, "\nThe skill in {path:?}");
@@ -110,7 +110,7 @@ impl Staged {
         }
         // Last, so that no long skill pushes them off the screen.
         text.extend(components.iter().map(|component| format!("\n{component}")));
-        text
+        reveal(text)
     }
 
     /// Publishes its skills and extractors, in place of those of a plugin with its name.

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use askama::Template;
+use kbdb::reveal;
 use similar::TextDiff;
-
-use super::words::reveal;
 
 /// After this, the rest of a diff is coarser.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -85,20 +85,6 @@ pub fn place(url: &str) -> &str {
     name.trim_end_matches(".git")
 }
 
-/// Spells out the characters that a model reads and a screen hides or reorders text by.
-pub fn reveal(text: impl AsRef<str>) -> String {
-    let mut shown = String::with_capacity(text.as_ref().len());
-    for character in text.as_ref().chars() {
-        let is_hidden = matches!(character,
-            '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{e0000}'..='\u{e01ef}');
-        match is_hidden || (character.is_control() && !"\t\r\n".contains(character)) {
-            true => shown.extend(character.escape_unicode()),
-            false => shown.push(character),
-        }
-    }
-    shown
-}
-
 pub fn tags(typed: &str) -> Vec<String> {
     typed.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(String::from).collect()
 }

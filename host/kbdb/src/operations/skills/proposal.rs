@@ -1,15 +1,15 @@
 //! Changes that need a person's approval, and how they are shown to that person.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ListedFile, Source};
-use crate::Scope;
 use crate::operations::{Problem, is_default};
 use crate::skills::remotes::without_credentials;
+use crate::{Scope, reveal};
 
 /// Nothing of it has happened yet. [`Approve`](super::Approve) carries it out, and
 /// [`Reject`](super::Reject) drops it. Its `Display` is what a person has to see first.
@@ -115,11 +115,8 @@ impl Display for ProposedSkill {
         self.skill.shadowing().iter().try_for_each(|shadowing| writeln!(f, "It {shadowing}"))?;
         warnings.iter().try_for_each(|warning| writeln!(f, "Warning: {warning}"))?;
         for ListedFile { path, size, executable, .. } in &self.files {
-            writeln!(
-                f,
-                "  {path} ({size} bytes{})",
-                if *executable { ", executable" } else { "" }
-            )?;
+            let mode = if *executable { ", executable" } else { "" };
+            writeln!(f, "  {} ({size} bytes{mode})", reveal(path))?;
         }
         quote(f, &self.text)?;
         if !self.diff.is_empty() {
@@ -129,20 +126,9 @@ impl Display for ProposedSkill {
     }
 }
 
-/// The margin keeps a skill's own text from passing for kbdb's. Unicode's tag characters spell text
-/// that a model reads and no screen shows.
+/// The margin keeps a skill's own text from passing for kbdb's.
 fn quote(f: &mut fmt::Formatter, text: &str) -> fmt::Result {
-    for line in text.lines() {
-        f.write_str("| ")?;
-        for character in line.chars() {
-            match character {
-                '\u{e0000}'..='\u{e007f}' => write!(f, "{}", character.escape_unicode())?,
-                _ => f.write_char(character)?,
-            }
-        }
-        f.write_char('\n')?;
-    }
-    Ok(())
+    text.lines().try_for_each(|line| writeln!(f, "| {}", reveal(line)))
 }
 
 impl Fetch {
