@@ -1,6 +1,7 @@
 //! The instances of the worker: one that owns the index, and a pool for the heavy jobs.
 
 use std::fs;
+use std::mem::DropGuard;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use kbdb_runtime::wit::analysis;
 use kbdb_runtime::wit::types::{self, ErrorCode};
 use kbdb_runtime::{CallResult, Exports, Fault, Folders, Runtime, Worker, WorkerStore};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::config::{Config, SearchSettings};
 use crate::environment::private_folder;
@@ -221,10 +222,10 @@ impl Workers {
         &self,
         call: impl FnOnce(&Exports, &mut WorkerStore) -> CallResult<Answer<T>>,
     ) -> Result<T> {
-        self.turn(|turn| {
-            *self.listings.lock() = [None, None];
-            turn.call(call)
-        })
+        // Such calls come in runs, and a plain unlock would let the next one overtake a waiting search.
+        let mut owner = DropGuard::new(self.owner.lock(), MutexGuard::unlock_fair);
+        *self.listings.lock() = [None, None];
+        Turn { workers: self, owner: &mut owner }.call(call)
     }
 
     /// Every document, skill and agent, newest first. Reading them all holds up searches, so it is
