@@ -96,8 +96,8 @@ pub fn complete(offer: &mut Offer) -> Result<()> {
     let terminal = console::Term::stderr();
     for name in offer.missing().into_iter().filter(|_| input::has_person()) {
         let setting = &offer.terms.settings[&name];
-        let about = setting.description.iter().map(|it| format!(" ({})", it.escape_debug()));
-        eprint!("{}{}: ", name.escape_debug(), about.collect::<String>());
+        let about = setting.description.as_ref().map_or_default(|it| format!(" ({it})"));
+        eprint!("{}: ", kbdb::reveal(format!("{name}{about}").replace('\n', " ")));
         let value =
             if setting.secret { terminal.read_secure_line()? } else { terminal.read_line()? };
         offer.set(&name, Some(value).filter(|value| !value.is_empty()))?;
