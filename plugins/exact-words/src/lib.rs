@@ -8,7 +8,10 @@ struct ExactWords;
 impl Tokeniser for ExactWords {
     fn tokens(&mut self, text: &str) -> Vec<Token> {
         let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let token = |word| Some(Token::word(&str::to_lowercase(word), text.substr_range(word)?.into()));
+        let token = |word: &str| {
+            let place = text.substr_range(word)?;
+            Some(Token::word(&word.to_lowercase(), place.into()))
+        };
         words.filter_map(token).collect()
     }
 }
