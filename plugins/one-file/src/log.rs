@@ -24,9 +24,15 @@ const START: Mark = Mark { end: 24, checksum: 0 };
 /// How many records go into one frame of a new file.
 const REWRITE_BATCH: usize = 256;
 
-/// Each record's name, length and hash.
-type Table = Vec<(String, u64, u64)>;
 type Records = BTreeMap<String, Vec<u8>>;
+
+/// What a frame's table says of a record.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Row {
+    name: String,
+    length: u64,
+    hash: u64,
+}
 
 /// The state after a frame. Each checksum is seeded with the last, so it stands for all before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -159,7 +165,8 @@ impl Log {
                 return Err(broken());
             }
             let mut end = start + 16 + length;
-            for (name, length, _) in postcard::from_bytes::<Table>(&table).map_err(|_| broken())? {
+            let rows: Vec<Row> = postcard::from_bytes(&table).map_err(|_| broken())?;
+            for Row { name, length, .. } in rows {
                 let shard = name.find('/').and_then(|slash| name.get(..slash + 3));
                 self.shards.insert(shard.ok_or_else(broken)?.to_owned(), start);
                 self.places.insert(name, (end, length));
@@ -176,9 +183,12 @@ fn append(mut file: &File, after: Mark, records: &Records) -> io::Result<Mark> {
     if records.is_empty() {
         return Ok(after);
     }
-    let row =
-        |(name, bytes): (&String, &Vec<u8>)| (name.clone(), bytes.len() as u64, xxh3_64(bytes));
-    let table: Table = records.iter().map(row).collect();
+    let row = |(name, bytes): (&String, &Vec<u8>)| Row {
+        name: name.clone(),
+        length: bytes.len() as u64,
+        hash: xxh3_64(bytes),
+    };
+    let table: Vec<Row> = records.iter().map(row).collect();
     let table = postcard::to_vec(&table).map_err(io::Error::other)?;
     let checksum = xxh3_64_with_seed(&table, after.checksum);
     let mut frame = [encode(&[table.len() as u64, checksum]), table].concat();
