@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::{fs, thread};
 
-use kbdb::operations::{GetSkill, LearnFiles};
+use kbdb::operations::{GetSkill, LearnFiles, ReadSkill};
 use serde_json::{Value, json};
 
 use super::{
@@ -132,10 +132,12 @@ fn a_skill_that_another_project_keeps_replacing_is_always_there() {
     };
     replace(0);
     let (database, get) = (kb.database(), GetSkill { skill: "tidy".into(), scope: None });
+    let read = ReadSkill { skill: "tidy".into(), path: Some("SKILL.md".into()) };
     thread::scope(|scope| {
         let writer = scope.spawn(|| (1..=40).for_each(replace));
         while !writer.is_finished() {
             assert_eq!(database.run(&get).unwrap().name, "tidy");
+            assert!(database.run(&read).unwrap().content.is_some());
         }
     });
     assert_eq!(database.run(&get).unwrap().body, "Version 40.\n");

@@ -31,8 +31,8 @@ struct Put {
 }
 
 impl Plan {
-    /// Leaves out what is already on disk. A revision is written after its sections and deleted
-    /// before them, so that other programs never see one that dangles.
+    /// Leaves out what is already on disk. A record is written after those that it refers to and
+    /// deleted before them, so that other programs never see one that dangles.
     pub fn new(layer: Layer, mut puts: Vec<(Key, Vec<u8>)>, mut deletes: Vec<Key>) -> Result<Self> {
         puts.sort_by(|(a, _), (b, _)| order(a).cmp(&order(b)));
         puts.dedup_by(|(a, _), (b, _)| order(a) == order(b));
@@ -113,8 +113,13 @@ impl Plan {
     }
 }
 
-fn order(key: &Key) -> (bool, u8, &str) {
-    (key.collection == Collection::Revisions, key.collection as u8, &key.id)
+fn order(key: &Key) -> (u8, &str) {
+    let rank = match key.collection {
+        Collection::Files => 0,
+        Collection::Sections => 1,
+        Collection::Revisions => 2,
+    };
+    (rank, &key.id)
 }
 
 fn parent(path: &str) -> &str {

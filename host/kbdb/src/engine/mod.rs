@@ -41,9 +41,9 @@ use extracts::Extracts;
 use meaning::Meaning;
 use workers::Remedy;
 
-/// How often an operation runs, if a new session or a newer index may cure its failure.
+/// How often an operation runs, if a new session may cure its failure.
 const ATTEMPTS: u32 = 3;
-/// How often a write runs, if other machines keep changing the same document first.
+/// How often it runs, if other writers keep changing its records first.
 const RACES: u32 = 30;
 
 pub struct Engine {
@@ -106,7 +106,7 @@ impl Engine {
             let (project, environment, loader) = (&self.project, &self.environment, &self.loader);
             operation.swap(Closed { project, environment, loader, caller })?;
         }
-        let mut attempts = 1;
+        let (mut attempts, mut missed) = (1, None);
         loop {
             let owners_session = self.session()?;
             let owner = self.context(&owners_session, caller);
@@ -150,14 +150,16 @@ impl Engine {
                 {
                     attempts += 1;
                 }
+                // What is missed twice in a row was not replaced, but is gone.
                 Err(error)
                     if matches!(error.code, Code::NotFound | Code::Damaged)
                         && O::NEEDS == Needs::CurrentIndex
                         && O::EFFECT != Effect::WritesOnce
-                        && attempts < ATTEMPTS
+                        && attempts < RACES
+                        && missed.as_ref() != Some(&error.message)
                         && session.has_changed_since(&context, changes) =>
                 {
-                    attempts += 1;
+                    (attempts, missed) = (attempts + 1, Some(error.message));
                 }
                 outcome => return outcome,
             }
