@@ -47,6 +47,28 @@ fn help_and_version_need_no_database() {
     assert!(bare.code == Some(2) && bare.stderr.contains("Usage: kbdb"), "{bare:?}");
 }
 
+/// clap lets the doc comment of a struct of arguments take the place of its command's.
+#[test]
+fn the_help_of_each_command_starts_with_its_line_in_the_list() {
+    let kb = Sandbox::empty();
+    let mut commands = vec![(Vec::new(), String::new())];
+    let mut seen = 0;
+    while let Some((words, about)) = commands.pop() {
+        let arguments = words.iter().map(String::as_str).chain(["-h"]);
+        let help = kb.run(&Vec::from_iter(arguments)).text();
+        assert!(help.starts_with(&about), "{words:?} is listed as {about:?}, and says:\n{help}");
+        let list = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+        for line in list.take_while(|line| !line.is_empty()) {
+            let (name, about) = line[2..].split_once(' ').unwrap();
+            if !["", "help"].contains(&name) {
+                commands.push(([&words[..], &[name.into()]].concat(), about.trim().into()));
+            }
+        }
+        seen += 1;
+    }
+    assert!(seen > 70, "{seen}");
+}
+
 #[test]
 fn text_in_a_pipe_has_no_colours() {
     let kb = Sandbox::new();

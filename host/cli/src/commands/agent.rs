@@ -12,6 +12,7 @@ use crate::app::App;
 use crate::page::{self, FAINT, PLAIN, STRONG, WARNING};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum AgentCommand {
     /// Store a persona with its skills. The newest agent of a name answers to it
     Learn {

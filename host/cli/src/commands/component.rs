@@ -16,6 +16,7 @@ use crate::app::App;
 use crate::page::{FAINT, PLAIN, Page, STRONG, flag};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ComponentCommand {
     /// Show what plays each role and reads each format, and what it may reach
     List,

@@ -17,6 +17,7 @@ use crate::page::{FAINT, PATH, Page, STRONG, WARNING, count};
 const REPAIR: &str = "run `kbdb db check --repair`";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum DbCommand {
     /// Create .kbdb in this folder, with the default skills. It is safe to repeat
     Init,

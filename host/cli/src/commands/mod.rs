@@ -35,7 +35,9 @@ use kbdb::{Result, Scope};
 use crate::app::App;
 use crate::{Arguments, output};
 
+// Building the arguments of every command would take longer than a search.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Find the sections that best match some words
     Search(search::SearchArguments),
@@ -160,7 +162,7 @@ where
     PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
-/// The scope to write to.
+// The scope to write to.
 #[derive(Args)]
 pub struct InScope {
     /// `mine` is your personal database, seen from every project; `shared` is this project's
@@ -168,7 +170,7 @@ pub struct InScope {
     scope: Scope,
 }
 
-/// The scope to look in.
+// The scope to look in.
 #[derive(Args)]
 pub struct FromScope {
     /// Only your personal database, this project's, or the skills of plugins
@@ -176,7 +178,7 @@ pub struct FromScope {
     scope: Option<Scope>,
 }
 
-/// How to match.
+// How to match.
 #[derive(Args)]
 pub struct InMode {
     /// `lexical` goes by words, and `hybrid` by meaning too [default: hybrid once a model is installed]

@@ -15,6 +15,7 @@ use crate::page::{self, FAINT, PLAIN, Page, STRONG};
 use crate::progress::ProgressBar;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum ModelCommand {
     /// Download an embedding model or copy one from a folder, and search with it from now on
     Install(InstallArguments),

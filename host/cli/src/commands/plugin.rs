@@ -12,6 +12,7 @@ use crate::app::App;
 use crate::page::{FAINT, PLAIN, Page, STRONG};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum PluginCommand {
     /// Install or replace a plugin, for all of your projects
     Install(InstallArguments),

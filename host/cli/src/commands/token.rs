@@ -10,6 +10,7 @@ use crate::app::App;
 use crate::page::FAINT;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum TokenCommand {
     /// Make a token, and print it once
     Create {

@@ -11,6 +11,7 @@ use crate::app::App;
 use crate::page::FAINT;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum WorkerCommand {
     /// Say whether the daemon runs, without starting it
     Status,

@@ -18,6 +18,7 @@ use super::route::RouteArguments;
 use crate::app::App;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum SkillCommand {
     /// List all skills, with their scope, source and health
     List(reading::ListArguments),

@@ -26,7 +26,7 @@ struct Repository {
     reference: Option<String>,
 }
 
-/// How a skill from elsewhere is taken in.
+// How a skill from elsewhere is taken in.
 #[derive(Args)]
 struct Arrival {
     /// Another name for a single skill [default: its own]
