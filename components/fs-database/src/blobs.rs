@@ -41,7 +41,7 @@ impl Guest for FsDatabase {
                 Some(place) => place,
                 None => {
                     let path = path(&name)?;
-                    let file = Folder::open(FOLDER).and_then(|folder| folder.reader(&name));
+                    let file = Reader::open(&path);
                     let file = found(file).doing("open", &path)?;
                     open.truncate(MAX_OPEN_FILES - 1);
                     open.insert(0, (name.clone(), file.ok_or_else(|| damaged(&name, "missing"))?));

@@ -1,7 +1,7 @@
 //! An open folder, for the calls that are made once for each record.
 //!
-//! It uses WASI itself. Through `std`, every write waits for another thread of the host, and every
-//! name that is listed costs three more system calls.
+//! It uses WASI itself. Through `std`, every read and write waits for another thread of the host, and
+//! every name that is listed costs three more system calls.
 
 use std::io;
 use std::ops::Range;
@@ -21,17 +21,19 @@ pub struct Folder(Descriptor);
 /// A file that is open for reading.
 pub struct Reader(Descriptor);
 
+fn open(path: &str, how: OpenFlags) -> io::Result<Descriptor> {
+    GRANTED.with(|granted| {
+        let mut roots = granted.iter();
+        let root = roots.find(|(_, root)| Path::new(path).starts_with(root));
+        let (descriptor, root) = root.ok_or(io::ErrorKind::NotFound)?;
+        let (below, access) = (format!(".{}", &path[root.len()..]), DescriptorFlags::READ);
+        descriptor.open_at(PathFlags::SYMLINK_FOLLOW, &below, how, access).map_err(failure)
+    })
+}
+
 impl Folder {
     pub fn open(path: &str) -> io::Result<Self> {
-        GRANTED.with(|granted| {
-            let mut roots = granted.iter();
-            let root = roots.find(|(_, root)| Path::new(path).starts_with(root));
-            let (descriptor, root) = root.ok_or(io::ErrorKind::NotFound)?;
-            let (below, access) = (format!(".{}", &path[root.len()..]), DescriptorFlags::READ);
-            let opened =
-                descriptor.open_at(PathFlags::SYMLINK_FOLLOW, &below, OpenFlags::DIRECTORY, access);
-            opened.map(Self).map_err(failure)
-        })
+        open(path, OpenFlags::DIRECTORY).map(Self)
     }
 
     /// Without links.
@@ -47,11 +49,6 @@ impl Folder {
                 Err(code) => return Err(failure(code)),
             }
         }
-    }
-
-    pub fn reader(&self, name: &str) -> io::Result<Reader> {
-        let (how, access) = (OpenFlags::empty(), DescriptorFlags::READ);
-        self.0.open_at(PathFlags::SYMLINK_FOLLOW, name, how, access).map(Reader).map_err(failure)
     }
 
     /// Writes a file under the name `temporary`, and gives it its own once it is whole.
@@ -86,6 +83,14 @@ impl Folder {
 }
 
 impl Reader {
+    pub fn open(path: &str) -> io::Result<Self> {
+        open(path, OpenFlags::empty()).map(Self)
+    }
+
+    pub fn size(&self) -> io::Result<u64> {
+        self.0.stat().map(|stat| stat.size).map_err(failure)
+    }
+
     /// Adds the bytes of a range to `into`.
     pub fn read(&self, mut range: Range<u64>, into: &mut Vec<u8>) -> io::Result<()> {
         while !range.is_empty() {

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 
 use crate::error::{self, Context, Result, found};
-use crate::folder::Folder;
+use crate::folder::{Folder, Reader};
 use crate::{Collection, ErrorCode, Layer, Listing, Lookup};
 
 /// Far above any record that kbdb writes. A clone can hold anything.
@@ -66,13 +65,13 @@ fn is_id(id: &str) -> bool {
 
 pub fn read(path: &str) -> Lookup {
     let read = || {
-        let file = File::open(path)?;
-        let length = file.metadata()?.len();
+        let file = Reader::open(path)?;
+        let length = file.size()?;
         if length > MAX_RECORD_BYTES {
             return Err(io::Error::other(format!("{length} bytes is too large for a record")));
         }
-        let mut bytes = vec![0; length as usize];
-        (&file).read_exact(&mut bytes)?;
+        let mut bytes = Vec::with_capacity(length as usize);
+        file.read(0..length, &mut bytes)?;
         Ok(bytes)
     };
     match found(read()) {
